@@ -1,0 +1,201 @@
+"""From y back to x, for a model with one input u (x, or ln x).
+
+A line is solved directly. Another curve is cut at its turning points, and each piece is bisected
+in exact integers, on a grid of u far finer than a float.
+"""
+
+from math import sqrt
+
+from ._exact import FitError
+from ._exact.dyadic import PRECISION, bit_length, ratio, root_of_ratio, shifted, shown
+from ._exact.sums import entry
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from ._exact.dyadic import Pair
+    from ._exact.solver import Solution
+
+_GRID_BITS = PRECISION + 16  # steps in one standard deviation of u
+_REACH_BITS = 10  # the search covers about 1,000 standard deviations each way
+
+
+def inverter(model: "Any", solution: "Solution") -> "_Line":
+    if model._KIND == "multiple" and len(solution.numerators) > 2:
+        raise FitError("a model with several inputs has no inverse")
+    return (_Line if len(solution.numerators) == 2 else _Curve)(model, solution)
+
+
+class _Line:
+    def __init__(self, model: "Any", solution: "Solution") -> None:
+        self._model = model
+        self._solution = solution
+
+    def solve(self, y: float) -> "tuple[float, Pair, float]":
+        """Return the u that gives y, as a float and as a finer pair, and the gradient there."""
+        solution = self._solution
+        if not any(solution.numerators[1:]):
+            raise FitError("no x gives y = %s and only there: the fit is flat" % shown(y))
+        mantissa, exponent = self._model._target(y)
+        unit = min(exponent, 0)
+        return self._reach(y, mantissa * solution.denominator << exponent - unit, unit)
+
+    def turning_points(self, low: "float | None", high: "float | None") -> "tuple[float, ...]":
+        return ()
+
+    def _reach(self, y: float, height: int, unit: int) -> "tuple[float, Pair, float]":
+        constant, slope = self._solution.numerators
+        rise = height - (constant << -unit)
+        fine = max(0, 3 * PRECISION + bit_length(slope) - bit_length(rise))
+        pair = (rise << fine) // slope, unit - fine
+        return ratio(rise, slope, unit), pair, ratio(slope, self._solution.denominator)
+
+
+class _Curve(_Line):
+    def __init__(self, model: "Any", solution: "Solution") -> None:
+        super().__init__(model, solution)
+        weight, first, second = (self._moment(power) for power in range(3))
+        sd_exponent = bit_length(second * weight - first * first) // 2 - bit_length(weight)
+        self._step = min(sd_exponent - _GRID_BITS, 0)  # u = t * 2**step, for whole t
+        self._centre = (first << -self._step) // weight
+        reach = 1 << sd_exponent + _REACH_BITS - self._step
+        self._ends = self._centre - reach, self._centre + reach
+        if model._KIND == "piecewise":
+            # Each break has data on both sides, and the sums do not tell how far they go.
+            self._turns = self._turning_breaks()
+            self._inside = self._near = self._ends
+        else:
+            self._turns = _sign_changes(_derivative(self._polynomial()), *self._ends)
+            self._inside, self._near = self._data_spans()
+
+    def turning_points(self, low: "float | None", high: "float | None") -> "tuple[float, ...]":
+        start, end = (
+            default if x is None else self._on_grid(self._model._input(x))
+            for x, default in zip((low, high), self._inside)
+        )
+        return tuple(self._x(t) for t in self._turns if start < t < end)
+
+    def _reach(self, y: float, height: int, unit: int) -> "tuple[float, Pair, float]":
+        def miss(t: int) -> int:
+            value, exponent = self._height(t)
+            return (value << max(exponent - unit, 0)) - (height << max(unit - exponent, 0))
+
+        # Follow the pieces that hold data, out to where they end.
+        low, high = self._inside
+        edges = [max([self._ends[0]] + [t for t in self._turns if t <= low])]
+        edges += [t for t in self._turns if low < t < high]
+        edges.append(min([self._ends[1]] + [t for t in self._turns if t >= high]))
+        roots = sorted(_crossings(miss, edges) + [t for t in edges if not miss(t)])
+        if not roots:
+            raise FitError("no solution: the curve does not reach y = %s near the data" % shown(y))
+        near = [t for t in roots if self._near[0] <= t <= self._near[1]] or roots
+        if len(near) > 1:
+            raise FitError(
+                "the curve turns round inside the data: y = %s at both x = %g and x = %g"
+                % (shown(y), self._x(near[0]), self._x(near[1]))
+            )
+        t = near[0]
+        (before, a), (after, b) = self._height(t - 1), self._height(t + 1)
+        lowest = min(a, b)
+        rise = (after << b - lowest) - (before << a - lowest)
+        gradient = ratio(rise, self._solution.denominator, lowest - self._step - 1)
+        return ratio(t, 1, self._step), (t, self._step), gradient
+
+    def _height(self, t: int) -> "Pair":
+        return self._solution.height(self._model._basis((t, self._step)))
+
+    def _on_grid(self, u: "Pair") -> int:
+        return shifted(u[0], u[1] - self._step)
+
+    def _x(self, t: int) -> float:
+        return self._model._x_at(ratio(t, 1, self._step))
+
+    def _turning_breaks(self) -> "list[int]":
+        turns = []
+        slope = self._solution.numerators[1]
+        for point, change in zip(self._model._breaks, self._solution.numerators[2:]):
+            if change and slope * (slope + change) <= 0:
+                turns.append(self._on_grid(point))
+            slope += change
+        return turns
+
+    def _polynomial(self) -> "list[int]":
+        """Return a positive multiple of the curve, in ascending powers of t."""
+        powers = (0,) + self._model._powers
+        terms = [0] * (powers[-1] + 1)
+        for power, numerator in zip(powers, self._solution.numerators):
+            terms[power] = numerator << self._step * (power - powers[-1])
+        return terms
+
+    def _moment(self, power: int) -> int:
+        """Return sum(w * u**power), times a factor that is the same for every power."""
+        sums = self._solution.sums
+        powers = (0,) + self._model._powers
+        exponents = [0] + sums.exponents[1:-1]
+        i = min(i for i, low in enumerate(powers) if power - low in powers)
+        j = powers.index(power - powers[i])
+        return entry(sums, i, j) << exponents[i] + exponents[j] - 2 * min(exponents)
+
+    def _data_spans(self) -> "list[tuple[int, int]]":
+        """Estimate the range of the data, once a little narrow and once a little wide.
+
+        A minimum and a maximum could not be forgotten, so none is kept. This is the range of the
+        beta distribution that has the data's first four moments (Pearson's type I).
+        """
+        w, m1, m2, m3, m4 = (self._moment(power) for power in range(5))
+        second = m2 * w - m1 * m1
+        third = (m3 * w - 3 * m2 * m1) * w + 2 * m1**3
+        fourth = ((m4 * w - 4 * m3 * m1) * w + 6 * m2 * m1 * m1) * w - 3 * m1**4
+        skew = root_of_ratio(third * third, second**3) * (1 if third > 0 else -1)
+        kurtosis = ratio(fourth, second * second)
+        excess, room = kurtosis - skew * skew - 1, 6 + 3 * skew * skew - 2 * kurtosis
+        shape = 6 * max(excess, 0) / room if excess < room else 6  # capped for heavy tails
+        lean = skew * (shape + 2) / 4
+        half = sqrt(lean * lean + shape + 1)
+        sd_squared = (second << -2 * self._step) // (w * w)
+        spare = max(bit_length(sd_squared) // 2 - 20, 0)
+        sd = sqrt(sd_squared >> 2 * spare)
+        n = self._solution.sums.n
+        return [
+            (
+                self._centre + (int((lean - half) * scale * sd) << spare),
+                self._centre + (int((lean + half) * scale * sd) << spare),
+            )
+            for scale in (n / (n + 1), 1.05)
+        ]
+
+
+def _derivative(terms: "list[int]") -> "list[int]":
+    return [power * term for power, term in enumerate(terms)][1:]
+
+
+def _sign_changes(terms: "list[int]", low: int, high: int) -> "list[int]":
+    if len(terms) < 2:
+        return []
+
+    def value(t: int) -> int:
+        total = 0
+        for term in reversed(terms):
+            total = total * t + term
+        return total
+
+    return _crossings(value, [low] + _sign_changes(_derivative(terms), low, high) + [high])
+
+
+def _crossings(function: "Callable[[int], int]", edges: "list[int]") -> "list[int]":
+    """Find where a function that is monotonic between its edges passes through zero."""
+    found = []
+    for low, high in zip(edges, edges[1:]):
+        first, last = function(low), function(high)
+        if first < 0 < last or last < 0 < first:
+            while high - low > 1:
+                middle = (low + high) >> 1
+                value = function(middle)
+                if value and (value < 0) == (first < 0):
+                    low = middle
+                else:
+                    high = middle
+            found.append(high)
+    return found
