@@ -24,7 +24,9 @@ def _root() -> None:
 def run() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a Windows code page lacks most of Unicode
+            stream.reconfigure(
+                errors="backslashreplace"
+            )  # a Windows code page lacks most of Unicode
     try:
         app(prog_name="streamfit")
     except (CommandError, OSError) as error:

@@ -1,0 +1,89 @@
+"""Fixtures for the three tiers: CPython, 32-bit single-precision MicroPython, an emulated Pico."""
+
+import os
+import subprocess
+import textwrap
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from streamfit_cli import bundle
+from streamfit_cli.emulator import runtimes
+from streamfit_cli.emulator.pico import Pico
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+settings.load_profile("seeded")
+
+REPOSITORY = Path(__file__).parents[1]
+
+
+def _runtime(path):
+    if not path.exists():
+        reason = runtimes.build_obstacle() or "`make test` builds it"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no {path.name}: {reason}")
+    return path
+
+
+@pytest.fixture(scope="session")
+def repository():
+    return REPOSITORY
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    folder = os.environ.get("STREAMFIT_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("STREAMFIT_DATA does not name a folder of reference data")
+    return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def compiled_for_x86(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mpy")
+    for name, content in bundle.compiled("x86").items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder / "lib"
+
+
+@pytest.fixture
+def micropython(tmp_path, compiled_for_x86):
+    """Run code in tmp_path on the single-precision MicroPython, and return what it printed.
+
+    It can import the library, and the helpers in host_tests/on_board.
+    """
+    program = _runtime(runtimes.MICROPYTHON_F32)
+
+    def run(code, *, compiled=False, heap="8M"):
+        library = compiled_for_x86 if compiled else REPOSITORY / "firmware"
+        script = tmp_path / "script.py"
+        script.write_text(textwrap.dedent(code), encoding="utf-8")
+        done = subprocess.run(
+            [program, "-X", f"heapsize={heap}", script],
+            env={"MICROPYPATH": f"{library}:{REPOSITORY / 'host_tests' / 'on_board'}"},
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        assert done.returncode == 0, done.stdout[-2000:] + done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def pico_firmware():
+    return _runtime(runtimes.PICO_FIRMWARE)
+
+
+@pytest.fixture(scope="session")
+def new_pico(pico_firmware):
+    """Power up an emulated Pico that holds the library as .mpy, or else `library`, and `files`."""
+
+    def power_up(files=None, *, library=None, **options):
+        library = bundle.compiled("armv6m") if library is None else library
+        return Pico(pico_firmware, {**library, **(files or {})}, **options)
+
+    return power_up

@@ -1,0 +1,41 @@
+"""The files that go on a board, found in a checkout or in the installed package."""
+
+import functools
+import subprocess
+import tempfile
+from pathlib import Path
+
+import mpy_cross
+
+import streamfit
+
+_PACKAGED = Path(__file__).with_name("bundled")
+_ROOT = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2]
+_LIBRARY = Path(streamfit.__file__).parent
+
+BOARDS = _ROOT / "boards"
+MAIN_PY = _ROOT / "firmware" / "main.py"
+
+
+def sources() -> dict[str, bytes]:
+    """Return the library's source files by their path on a board."""
+    return {
+        f"lib/streamfit/{path.relative_to(_LIBRARY).as_posix()}": path.read_bytes()
+        for path in sorted(_LIBRARY.rglob("*.py"))
+    }
+
+
+@functools.cache
+def compiled(architecture: str | None) -> dict[str, bytes]:
+    """Return the library as .mpy files. With no architecture, the viper kernels are left out."""
+    files = {}
+    with tempfile.TemporaryDirectory() as folder:
+        source, output = Path(folder, "module.py"), Path(folder, "module.mpy")
+        for name, text in sources().items():
+            if not architecture and b"@micropython." in text:
+                continue
+            source.write_bytes(text)
+            command = [mpy_cross.mpy_cross, "-s", name.removeprefix("lib/"), "-o", output, source]
+            subprocess.run(command + [f"-march={architecture}"] * bool(architecture), check=True)
+            files[name.removesuffix(".py") + ".mpy"] = output.read_bytes()
+    return files
