@@ -1,0 +1,1 @@
+"""Reading logs as people, loggers and spreadsheets save them."""
