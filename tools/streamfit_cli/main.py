@@ -7,6 +7,7 @@ import typer
 
 from . import terminal
 from .errors import CommandError
+from .fit.command import fit
 
 app = typer.Typer(
     add_completion=False,
@@ -19,6 +20,9 @@ app = typer.Typer(
 @app.callback()
 def _root() -> None:
     """Exact fits of a sensor, on a MicroPython board or from a log."""
+
+
+app.command()(fit)
 
 
 def run() -> None:

@@ -151,7 +151,7 @@ class Log:
                 else:
                     number += 1
                     if number % 4096 == 0:
-                        progress(file.buffer.tell() / size)
+                        progress(os.lseek(file.fileno(), 0, os.SEEK_CUR) / size)
                     if len(cells) == width:
                         yield line, number, cells
                     elif len(cells) < needed or any(map(dress_of, cells[width:])):

@@ -1,0 +1,1 @@
+"""`streamfit fit`: a curve through two columns of a log."""
