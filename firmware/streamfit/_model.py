@@ -137,7 +137,7 @@ class Model(Learner):
 
     def _fit(self, sums: Sums, divisor: int = 1) -> Fit:
         needed = len(sums.exponents) - 1 - self._first
-        if sums.n < needed:
+        if 0 <= sums.n < needed:
             have = {0: "no samples", 1: "only one sample"}.get(sums.n, "only %d samples" % sums.n)
             raise FitError("%s: this fit needs at least %d" % (have, needed))
         return self._FIT(self, Solution(sums, self._first, self._why_redundant), divisor)
@@ -220,8 +220,9 @@ class Model(Learner):
 
     def _why_redundant(self, column: int) -> str:
         if column > 1:
-            needed = self._column_count() + 1 - self._first
-            return "too few distinct x: this fit needs at least %d" % needed
+            needed = "%d besides 0" if self._first else "%d"
+            count = self._column_count() + 1 - self._first
+            return "too few distinct x: this fit needs at least " + needed % count
         return "x has no spread: it is constant" + (", at 0" if self._first else "")
 
 

@@ -30,6 +30,8 @@ class Solution:
         for length in range(len(exponents), 0, -1):
             rows.append(sums.values[at : at + length])
             at += length
+        if sums.n < 0 or rows[0][0] <= 0:  # the count, or the total weight
+            raise FitError(_FORGOTTEN)
         del rows[:first]
         previous = 1
         for k in range(len(rows) - 1):
@@ -43,7 +45,7 @@ class Solution:
                     row[j] = (pivot * row[j] - factor * top[i + j]) // previous
             previous = pivot
         self._squares = rows.pop()[0]  # the residual sum of squares, times the determinant
-        if self._squares < 0:
+        if self._squares < 0 or (self._squares and sums.n == len(rows)):
             raise FitError(_FORGOTTEN)
         solved = [rows[-1][1]]
         for row in reversed(rows[:-1]):
