@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ._exact.solver import Solution
 
 _GRID_BITS = PRECISION + 16  # steps in one standard deviation of u
-_REACH_BITS = 10  # the search covers about 1,000 standard deviations each way
+_REACH_BITS = 16  # the search covers this many doublings of that deviation, each way
 
 
 def inverter(model: "Any", solution: "Solution") -> "_Line":
@@ -57,23 +57,26 @@ class _Curve(_Line):
     def __init__(self, model: "Any", solution: "Solution") -> None:
         super().__init__(model, solution)
         weight, first, second = (self._moment(power) for power in range(3))
-        sd_exponent = bit_length(second * weight - first * first) // 2 - bit_length(weight)
+        spread = second * weight - first * first
+        if spread <= 0:  # a fit through the origin never looked at these sums
+            raise FitError("x has no spread: a sample was forgotten that was never learned")
+        sd_exponent = bit_length(spread) // 2 - bit_length(weight)
         self._step = min(sd_exponent - _GRID_BITS, 0)  # u = t * 2**step, for whole t
-        self._centre = (first << -self._step) // weight
+        centre = (first << -self._step) // weight
         reach = 1 << sd_exponent + _REACH_BITS - self._step
-        self._ends = self._centre - reach, self._centre + reach
+        self._ends = centre - reach, centre + reach
         if model._KIND == "piecewise":
             # Each break has data on both sides, and the sums do not tell how far they go.
             self._turns = self._turning_breaks()
-            self._inside = self._near = self._ends
+            self._span = self._ends
         else:
             self._turns = _sign_changes(_derivative(self._polynomial()), *self._ends)
-            self._inside, self._near = self._data_spans()
+            self._span = self._data_span(centre, sd_exponent)
 
     def turning_points(self, low: "float | None", high: "float | None") -> "tuple[float, ...]":
         start, end = (
             default if x is None else self._on_grid(self._model._input(x))
-            for x, default in zip((low, high), self._inside)
+            for x, default in zip((low, high), self._span)
         )
         return tuple(self._x(t) for t in self._turns if start < t < end)
 
@@ -83,20 +86,26 @@ class _Curve(_Line):
             return (value << max(exponent - unit, 0)) - (height << max(unit - exponent, 0))
 
         # Follow the pieces that hold data, out to where they end.
-        low, high = self._inside
+        low, high = self._span
         edges = [max([self._ends[0]] + [t for t in self._turns if t <= low])]
         edges += [t for t in self._turns if low < t < high]
         edges.append(min([self._ends[1]] + [t for t in self._turns if t >= high]))
-        roots = sorted(_crossings(miss, edges) + [t for t in edges if not miss(t)])
+        roots = _crossings(miss, edges) + [t for t in edges if not miss(t)]
         if not roots:
             raise FitError("no solution: the curve does not reach y = %s near the data" % shown(y))
-        near = [t for t in roots if self._near[0] <= t <= self._near[1]] or roots
-        if len(near) > 1:
+
+        def outside(t: int) -> int:
+            return max(low - t, t - high, 0)
+
+        # The span is an estimate, so the nearest root must win by a margin.
+        roots.sort(key=lambda t: (outside(t), t))
+        t = roots[0]
+        margin = (high - low) // min(self._solution.sums.n, 16)
+        if len(roots) > 1 and outside(roots[1]) <= 2 * outside(t) + margin:
             raise FitError(
                 "the curve turns round inside the data: y = %s at both x = %g and x = %g"
-                % (shown(y), self._x(near[0]), self._x(near[1]))
+                % (shown(y), self._x(min(roots[:2])), self._x(max(roots[:2])))
             )
-        t = near[0]
         (before, a), (after, b) = self._height(t - 1), self._height(t + 1)
         lowest = min(a, b)
         rise = (after << b - lowest) - (before << a - lowest)
@@ -138,11 +147,11 @@ class _Curve(_Line):
         j = powers.index(power - powers[i])
         return entry(sums, i, j) << exponents[i] + exponents[j] - 2 * min(exponents)
 
-    def _data_spans(self) -> "list[tuple[int, int]]":
-        """Estimate the range of the data, once a little narrow and once a little wide.
+    def _data_span(self, centre: int, sd_exponent: int) -> "tuple[int, int]":
+        """Estimate the range of the data: a minimum and a maximum could not be forgotten.
 
-        A minimum and a maximum could not be forgotten, so none is kept. This is the range of the
-        beta distribution that has the data's first four moments (Pearson's type I).
+        This is the range of the beta distribution that has the data's first four moments
+        (Pearson's type I), less the half step by which it overshoots evenly spaced samples.
         """
         w, m1, m2, m3, m4 = (self._moment(power) for power in range(5))
         second = m2 * w - m1 * m1
@@ -154,17 +163,11 @@ class _Curve(_Line):
         shape = 6 * max(excess, 0) / room if excess < room else 6  # capped for heavy tails
         lean = skew * (shape + 2) / 4
         half = sqrt(lean * lean + shape + 1)
-        sd_squared = (second << -2 * self._step) // (w * w)
-        spare = max(bit_length(sd_squared) // 2 - 20, 0)
-        sd = sqrt(sd_squared >> 2 * spare)
+        unit = sd_exponent - 16  # keeps the floats in range, whatever the size of u
         n = self._solution.sums.n
-        return [
-            (
-                self._centre + (int((lean - half) * scale * sd) << spare),
-                self._centre + (int((lean + half) * scale * sd) << spare),
-            )
-            for scale in (n / (n + 1), 1.05)
-        ]
+        sd = root_of_ratio(second * n * n, (w * (n + 1)) ** 2, -2 * unit)
+        low, high = (int((lean + side) * sd) << unit - self._step for side in (-half, half))
+        return centre + low, centre + high
 
 
 def _derivative(terms: "list[int]") -> "list[int]":
