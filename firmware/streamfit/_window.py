@@ -1,8 +1,8 @@
 """The fit of the latest samples, kept by removing the oldest one exactly."""
 
 from ._exact import MICROPYTHON
-from ._exact.dyadic import lossless, shown, whole
-from ._exact.sums import Sums
+from ._exact.dyadic import bit_length, lossless, shown, whole
+from ._exact.sums import Sums, entry, units
 from ._model import Learner, Model, samples
 
 TYPE_CHECKING = False
@@ -21,11 +21,13 @@ _MOST_NUMBERS = 3000 if MICROPYTHON else 30_000_000
 class Window(Learner):
     """The fit that `model` would give if it had learned only the last `size` samples."""
 
+    _state: "State"
+
     def __init__(self, model: Model, size: int) -> None:
         if not isinstance(model, Model):
             raise TypeError("a Window takes a model, like LinearRegression(), not " + shown(model))
         if model.n or model.skipped:
-            raise ValueError("a Window takes an empty model: this one has %d samples" % model.n)
+            raise ValueError("a Window takes an empty model: reset() this one, or make another")
         self._model = model._fresh()  # only its rules are used, never its sums
         self._tuples = model._KIND == "multiple"
         self._width = 2 + (model._column_count() if self._tuples else 1)
@@ -46,7 +48,7 @@ class Window(Learner):
 
     def reset(self) -> None:
         """Forget every sample."""
-        self._state: State = self._model._sums, [0] * ((self._size + 1) * self._width), 0
+        self._state = self._model._current(), [0] * ((self._size + 1) * self._width), 0
 
     def fit(self) -> "Fit":
         """Return a snapshot of the fit, or raise FitError to say why there is none."""
@@ -54,14 +56,14 @@ class Window(Learner):
 
     def _pushed(self, state: "State", x: "Any", y: float, w: float) -> "State":
         sums, ring, count = state
-        sums = self._model._updated(sums, x, y, w, 1)
         if count >= self._size:
-            sums = self._model._updated(sums, *self._sample(ring, count - self._size), -1)
+            oldest = self._sample(ring, count - self._size)
+            sums = _narrowed(self._model._updated(sums, *oldest, -1))
+        sums = self._model._updated(sums, x, y, w, 1)
+        numbers = [lossless(value, "") for value in (list(x) if self._tuples else [x]) + [y, w]]
         # The ring has one place to spare, so this write is unseen until the state is stored.
         at = self._place(count)
-        for value in (list(x) if self._tuples else [x]) + [y, w]:
-            ring[at] = lossless(value, "")
-            at += 1
+        ring[at : at + self._width] = numbers
         return sums, ring, count + 1
 
     def _place(self, index: int) -> int:
@@ -85,3 +87,19 @@ class Window(Learner):
 
     def _title(self) -> str:
         return "Window(%s, %d)" % (self._model._title(), self._size)
+
+
+def _narrowed(sums: Sums) -> Sums:
+    """Drop the low bits that only a departed sample needed."""
+    for column, exponent in enumerate(sums.exponents):
+        if exponent and not entry(sums, column, column) & 0xFFFF:
+            uses = units([int(i == column) for i in range(len(sums.exponents))])
+            spare = -exponent
+            for value, use in zip(sums.values, uses):
+                if value and use:
+                    spare = min(spare, (bit_length(value & -value) - 1) // use)
+            exponents = list(sums.exponents)
+            exponents[column] += spare
+            values = [value >> spare * use for value, use in zip(sums.values, uses)]
+            sums = Sums(sums.n, sums.skipped, sums.clamped, exponents, values)
+    return sums
