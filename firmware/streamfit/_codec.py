@@ -5,6 +5,7 @@ docs/saved-format.md defines it.
 
 from binascii import crc32
 
+from ._exact import MICROPYTHON
 from ._exact.dyadic import MAX_INT_BITS, PRECISION, bit_length, ratio, split
 from ._exact.sums import Sums, limit_bits, units
 
@@ -19,6 +20,8 @@ MAGIC = b"SFIT"
 _VERSION = 1
 _NONE, _POSITIVE, _NEGATIVE, _TEXT, _LIST = range(5)
 _MOST_DEPTH = 8
+_MOST_ITEMS = 3000 if MICROPYTHON else 30_000_000  # in a list: the numbers of the largest Window
+# Above any sum's: 21 of the smallest floats multiplied on a board, and 41 on the host.
 _MOST_EXPONENT = 4 * MAX_INT_BITS
 _FLOAT_EXPONENTS = -126 if PRECISION == 24 else -1074
 
@@ -138,6 +141,8 @@ class _Reader:
             raise ValueError("a value is damaged")
         count = self._count()
         if tag == _LIST:
+            if count > _MOST_ITEMS:
+                raise ValueError("%d values is past this platform's %d" % (count, _MOST_ITEMS))
             return [self.value(depth + 1) for _ in range(count)]
         content = self._take(count)
         if tag == _TEXT:

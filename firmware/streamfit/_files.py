@@ -3,6 +3,8 @@
 import os
 
 from ._codec import MAGIC, decode
+from ._exact import MICROPYTHON
+from ._exact.dyadic import shown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
     from ._codec import Built
 
 _NO_SPACE = 28  # ENOSPC, which MicroPython's errno lacks
+_MOST_BOARD_BYTES = 65536
 
 
 def exists(path: str) -> bool:
@@ -23,8 +26,10 @@ def exists(path: str) -> bool:
 
 
 def write(path: object, data: bytes) -> None:
-    target = str(path)
+    target = _name(path)
     draft = target + ".tmp"
+    if saved_at(target) == draft:  # the only copy
+        os.rename(draft, target)
     try:
         with open(draft, "wb") as file:
             file.write(data)
@@ -41,20 +46,36 @@ def write(path: object, data: bytes) -> None:
 
 def saved_at(path: object) -> "str | None":
     """Return the file that holds what was saved as `path`, if there is one."""
-    # FAT renames by deleting the target first, so a power cut can leave only the finished draft.
-    for name in (str(path), "%s.tmp" % path):
-        if exists(name):
-            return name
-    return None
+    name = _name(path)
+    if exists(name):
+        return name
+    # FAT renames by deleting the target first, so a power cut can leave only the draft.
+    try:
+        return _decoded(name + ".tmp", lambda _: name + ".tmp")
+    except (OSError, ValueError):  # there is none, or it was never finished
+        return None
 
 
 def read(path: object, build: "Callable[[Any], Built]") -> "Built":
-    name = saved_at(path) or str(path)
-    with open(name, "rb") as file:
-        data = file.read(len(MAGIC))
-        if data == MAGIC:  # some other file may be too large for memory
-            data += file.read()
+    name = saved_at(path) or _name(path)
     try:
-        return decode(data, build)
+        return _decoded(name, build)
     except ValueError as error:
         raise ValueError("%s: %s" % (name, error))
+
+
+def _decoded(name: str, build: "Callable[[Any], Built]") -> "Built":
+    with open(name, "rb") as file:
+        size = os.stat(name)[6]
+        if file.read(len(MAGIC)) != MAGIC:  # some other file may be too large for memory
+            size = len(MAGIC)
+        if MICROPYTHON and size > _MOST_BOARD_BYTES:
+            raise ValueError("%d bytes is past a board's limit of %d" % (size, _MOST_BOARD_BYTES))
+        file.seek(0)
+        return decode(file.read(size), build)
+
+
+def _name(path: object) -> str:
+    if not (isinstance(path, str) or hasattr(path, "__fspath__")):
+        raise TypeError("path must be text, not " + shown(path))
+    return str(path)
