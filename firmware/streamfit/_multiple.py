@@ -37,6 +37,7 @@ class MultipleRegression(Model):
 
     def _why_redundant(self, column: int) -> str:
         name = self._names[column - 1]
-        if column == 1:
-            return "input %s is redundant: it is constant" % name
-        return "input %s is redundant: it is constant, or follows from the inputs before it" % name
+        cause = "always 0" if self._first else "constant"
+        if column > 1:
+            cause += ", or follows from the inputs before it"
+        return "input %s is redundant: it is %s" % (name, cause)

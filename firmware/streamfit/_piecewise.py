@@ -20,9 +20,11 @@ class PiecewiseRegression(Model):
     _KIND = "piecewise"
 
     def __init__(self, breaks: "Numbers", **options: "Any") -> None:
-        if isinstance(breaks, (int, float)):
+        try:
+            given = zip(range(_MOST_BREAKS + 1), breaks)
+        except TypeError:
             raise TypeError("breaks must be a list, not " + shown(breaks))
-        kept = [lossless(value, "a break") for _, value in zip(range(_MOST_BREAKS + 1), breaks)]
+        kept = [lossless(value, "a break") for _, value in given]
         if not 1 <= len(kept) <= _MOST_BREAKS:
             raise ValueError("need 1 to %d breaks, not %s" % (_MOST_BREAKS, shown(breaks)))
         self._shape = (kept,)
@@ -33,9 +35,7 @@ class PiecewiseRegression(Model):
         super().__init__(**options)
 
     def _identity(self) -> object:
-        from ._codec import encode
-
-        return encode([self._KIND, self._shape])
+        return self._KIND, [_minus(point, (0, 0)) for point in self._breaks]  # 2 equals 2.0
 
     def _column_count(self) -> int:
         return len(self._breaks) + 1

@@ -23,10 +23,13 @@ def of_learner(learner: "Learner") -> str:
     for count, what in ((sums.skipped, "skipped"), (sums.clamped, "clamped")):
         if count:
             text += ", %d %s" % (count, what)
+    excuse = "no fit:"
     try:
-        return text + "\n" + learner.fit()._equation()
+        fit = learner.fit()
+        excuse = "predict() works, but"
+        return text + "\n" + fit._equation()
     except FitError as error:
-        return "%s\nno fit: %s" % (text, error)
+        return "%s\n%s %s" % (text, excuse, error)
 
 
 def of_fit(fit: "Fit") -> str:

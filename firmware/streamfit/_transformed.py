@@ -89,10 +89,10 @@ class SteinhartHart(_LogX):
         return [u, (u[0] ** 3, 3 * u[1])]
 
     def _target(self, y: float) -> "Pair":
-        kelvin = real(y, "y") + _ZERO_CELSIUS
-        if kelvin <= 0:
-            raise ValueError("y must be above -273.15 Celsius, not " + shown(y))
-        return split(1 / kelvin, "y")
+        celsius = real(y, "y")
+        if not -_ZERO_CELSIUS < celsius < 1e30:
+            raise ValueError("y must be a temperature above -273.15 Celsius, not " + shown(y))
+        return split(1 / (celsius + _ZERO_CELSIUS), "y")
 
     def _y_at(self, target: float) -> float:
         if target <= 0:

@@ -10,7 +10,6 @@ from ._exact.sums import entry
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import MutableSequence
-    from typing import Any
 
     from ._fit import Fit
     from ._model import Model
@@ -60,24 +59,22 @@ class _Regression:
             return None
         return root_of_ratio(shared * shared, spreads) * (-1 if shared < 0 else 1)
 
-    def _learn(self, x: "Any", y: float) -> None:
-        self._model.learn(x, y)
-        self._latest = None
-
     def _fit(self) -> "Fit":
-        fit = self._latest = self._latest or self._model.fit()
+        fit = self._latest
+        if not fit or fit.n != self._model.n:
+            fit = self._latest = self._model.fit()
         return fit
 
 
 class _OneInput(_Regression):
     def learn(self, x: float, y: float) -> None:
-        self._learn(x, y)
+        self._model.learn(x, y)
 
     def calculate(self, x: float) -> float:
         return self._fit().predict(x)
 
     def error(self, x: float, y: float) -> float:
-        return abs(y - self.calculate(x))
+        return abs(real(y, "y") - self.calculate(x))
 
 
 class LinearRegression(_OneInput):
@@ -98,7 +95,7 @@ class LinearRegression(_OneInput):
                 ratio(sums.values[i], sums.values[0], sums.exponents[i]) for i in (1, 2)
             )
             x, y = x * w + mean_x * (1 - w), y * w + mean_y * (1 - w)
-        self._learn(x, y)
+        model.learn(x, y)
 
 
 class ExponentialRegression(_OneInput):
@@ -150,13 +147,13 @@ class LinearRegression2d(_Regression):
         super().__init__(streamfit.MultipleRegression(2))
 
     def learn(self, x1: float, x2: float, y: float) -> None:
-        self._learn((x1, x2), y)
+        self._model.learn((x1, x2), y)
 
     def calculate(self, x1: float, x2: float) -> float:
         return self._fit().predict((x1, x2))
 
     def error(self, x1: float, x2: float, y: float) -> float:
-        return abs(y - self.calculate(x1, x2))
+        return abs(real(y, "y") - self.calculate(x1, x2))
 
     def correlationX1Y(self) -> "Correlation":
         return self._correlation(1, 3)
