@@ -75,4 +75,5 @@ class _Axis:
 
 
 def _finite(points: Points) -> Points:
-    return [point for point in points if all(map(math.isfinite, point))]
+    """Leave out NaN, and values so large that their range would overflow."""
+    return [(x, y) for x, y in points if abs(x) < 1e307 and abs(y) < 1e307]

@@ -80,4 +80,7 @@ def default_axes(log: Log, missing: str, taken: Collection[Column]) -> list[Colu
     if "y" in missing and (not free or (missing == "xy" and free[-1].is_time)):
         count = counted(len(log.columns), "column")
         raise CommandError(f"no column of numbers is left for y, of {count}: choose it with -y")
+    wordy = [column for column in log.columns if column.header and not column.form]
+    if len(free) < len(missing) and wordy:
+        log.note(f"x is the row number, as too few numbers were found in {listed(wordy)}")
     return [*[None] * (len(missing) - len(free)), *free]

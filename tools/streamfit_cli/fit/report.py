@@ -32,8 +32,11 @@ def as_json(samples: Samples, analysis: Analysis, crossing: Crossing | None) -> 
 
 
 def equation(samples: Samples, analysis: Analysis) -> str:
-    x, y = (q.name if q.name.isidentifier() else f"({q.name})" for q in (samples.x, samples.y))
-    return analysis.fit._equation(x, y)
+    x, y = (
+        quantity.name if quantity.name.isidentifier() else letter
+        for quantity, letter in ((samples.x, "x"), (samples.y, "y"))
+    )
+    return analysis.fit._equation(*(("x", "y") if x == y else (x, y)))
 
 
 def axis_label(quantity: Quantity) -> str:
@@ -49,7 +52,7 @@ def in_words(model_name: str, samples: Samples, analysis: Analysis) -> list[str]
             lines.append(f"  {name:<10}{value:>17.10g} +/- {_figure(error, 3)}")
     of = {"exp": " (of ln y)", "power": " (of ln y)", "steinhart": " (of 1/K)"}.get(model_name, "")
     lines.append(
-        f"n {fit.n}  r2 {_figure(fit.r2, 6)}  residual sd {_figure(fit.residual_sd, 3)}{of}"
+        f"n {fit.n}  r2 {_figure(fit.r2, 8)}  residual sd {_figure(fit.residual_sd, 3)}{of}"
     )
     x, y, _, line = analysis.worst
     lines.append(
@@ -69,22 +72,22 @@ def warnings_in_words(model_name: str, samples: Samples, analysis: Analysis) -> 
     lines = []
     if analysis.curved:
         lines.append(
-            f"warning: the residuals are curved, so the model ({model_name}) misses the data's "
-            "shape and the error bars are too small. Try another --model"
+            f"warning: the residuals are curved: {model_name} misses some of the data's shape.\n"
+            "  Trust the worst error before the error bars, or try another --model."
         )
     if analysis.turning_points:
         places = ", ".join(_place(x, analysis) for x in analysis.turning_points)
         lines.append(
-            f"warning: the curve turns round inside the data, at x = {places}, "
-            "so one y can come from more than one x"
+            f"warning: the curve turns round inside the data, at x = {places}.\n"
+            "  One y can come from more than one x."
         )
     far = abs(analysis.low) > _FAR_FROM_ZERO * (analysis.high - analysis.low) > 0
     if far and model_name.startswith(("line", "poly")):
         lines.append(
-            "x is far from 0, so the equation needs more digits than are shown: take them from "
-            f'--json, or use -x "{samples.x.name} {"-+"[analysis.low < 0]} {abs(analysis.low)}"'
+            "x is far from 0, so the equation needs more digits than are shown.\n"
+            f'  Take them from --json, or use -x "{terminal.printable(samples.x.name)} {"-+"[analysis.low < 0]} {abs(analysis.low)}"'
         )
-    return lines
+    return "\n".join(lines).splitlines()
 
 
 def crossing_in_words(samples: Samples, analysis: Analysis, crossing: Crossing) -> list[str]:

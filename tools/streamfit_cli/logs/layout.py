@@ -13,10 +13,12 @@ from .times import time_kind
 
 Form = Dress | str | None  # a number's dress, a kind of time, or None for anything else
 
+# A cell of a row of units, or of a rule, under the header.
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|-?|[munµμkMch]?(s|V|A|W|g|m|Pa|Hz|Ω|[Oo]hms?|bar)|°?[CFK]|%|deg ?[CF]?"
+    r"[(\[].*[)\]]|[-=: ]*|[munµμkMch]?(s|V|A|W|g|m|Pa|Hz|Ω|[Oo]hms?|bar)|°?[CFK]|%|deg ?[CF]?"
     r"|(?i:sec(ond)?s?|min|volts?|amps?|counts?|ppm|lux|lsb|in|units?)"
 )
+_NAME = re.compile(r"(?!\w+ -?\d+[.,]\d+$).*?([^\W\d]|%).*", re.DOTALL)  # not "about 4.09"
 
 
 @dataclass(frozen=True)
@@ -147,12 +149,16 @@ def _find_start(survey: _Survey) -> tuple[int | None, int]:
         while first and _could_be_data(survey, first - 1):
             first -= 1
         return None, first
-    names = [at for at in headers if not all(map(_UNIT.fullmatch, survey.rows[at][1]))]
+    names = [at for at in headers if not _is_units(survey.rows[at][1])]
     header_at = (names or headers)[-1]
     start = header_at + 1
-    while start < first and not _could_be_data(survey, start):
-        start += 1  # past units, or a rule of dashes
+    while start < first and (start in headers or _is_units(survey.rows[start][1])):
+        start += 1
     return header_at, start
+
+
+def _is_units(cells: list[str]) -> bool:
+    return all(map(_UNIT.fullmatch, cells))
 
 
 def _could_be_data(survey: _Survey, at: int) -> bool:
@@ -171,7 +177,7 @@ def _is_header(survey: _Survey, at: int) -> bool:
         return False
     if any(dress_of(cells[index]) in (BARE, survey.pattern[index]) for index in places):
         return False
-    named = [cells[index] for index in places if re.search(r"[^\W\d]|%", cells[index])]
+    named = [cells[index] for index in places if _NAME.fullmatch(cells[index])]
     return 2 * len(named) >= len(places) and not all(map(is_missing, named))
 
 
@@ -180,9 +186,8 @@ def _header_cells(survey: _Survey, at: int) -> list[str]:
         "" if isinstance(form, str) else cell
         for cell, form in zip(survey.rows[at][1], survey.forms[at], strict=True)
     ]
-    if cells[0].startswith("```"):
-        return []
-    cells[0] = cells[0].lstrip("# ")
+    if not is_missing(cells[0]):
+        cells[0] = cells[0].lstrip("# ")
     if survey.delimiter == BLANKS:
         cells = re.findall(r"\S+(?: [(\[]\S*[)\]])?", " ".join(cells))
         if survey.pattern[:2] == ("date", "clock") and len(cells) == len(survey.pattern) - 1:

@@ -19,6 +19,8 @@ from .times import TimeReader, check_format
 
 HEAD_LINES = 500
 _HEAD_CHARACTERS = 300_000
+_SERIAL_DATE = re.compile(r"4\d{4}([.,]\d+)?")  # 2009 to 2036
+_DATED = re.compile(r"dat[eu]|^time(stamp)?$", re.IGNORECASE)
 
 Row = tuple[int, int, list[str]]  # its line in the file, its number in the table, its cells
 
@@ -89,6 +91,8 @@ class Log:
                 column.name, self._time_format, lambda: self._cells(column), self.note
             )
         else:
+            if _SERIAL_DATE.fullmatch(column.example) and _DATED.search(column.header):
+                self.note(f"{column.name} was read as a number: a spreadsheet's dates are in days")
             dress = column.form if isinstance(column.form, Dress) else BARE
             read = NumberReader(column.name, dress, lambda cell: self._decimal_mark(column, cell))
         if len(column.span) > 1:
@@ -140,9 +144,11 @@ class Log:
                 if line < layout.first_line:
                     continue
                 after_gap, previous = line > previous + 1, line
+                if after_gap and width == 1:
+                    self.note("empty lines between readings were not counted as rows")
                 if cells == layout.header:
                     dropped.add(line, Unusable("the header again"))
-                elif cells[0].startswith(("#", "//", "```")) and _is_comment(cells[0]):
+                elif cells[0].startswith(("#", "//")) and _is_comment(cells[0]):
                     dropped.add(line, Unusable("a comment", " ".join(cells)))
                 elif label := summaries.label(cells, after_gap):
                     # In a file of one column, a word stands in for a reading and takes its turn.

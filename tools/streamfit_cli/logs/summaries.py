@@ -46,11 +46,13 @@ class SummaryFinder:
         for at, cell in enumerate(cells):
             if not cell or cell[0].isdigit() or at in self._categories:
                 continue
-            if _STATISTIC.fullmatch(cell):
-                return cell
-            if at >= len(self._is_text) or self._is_text[at]:
-                if set_apart and _ALSO_A_NAME.fullmatch(cell):
+            leads = not any(cells[:at])
+            takes_words = at < len(self._is_text) and self._is_text[at]
+            if takes_words and not leads:  # a column of notes, where "slope up" is just a note
+                if set_apart and " " not in cell and _STATISTIC.fullmatch(cell):
                     return cell
-            elif not (any(cells[:at]) or _DIGIT.search(cell) or is_missing(cell)):
+            elif _STATISTIC.fullmatch(cell) or (set_apart and _ALSO_A_NAME.fullmatch(cell)):
+                return cell
+            if leads and not (takes_words or _DIGIT.search(cell) or is_missing(cell)):
                 return cell  # in any language, a word where a row's first number should be
         return None

@@ -15,7 +15,8 @@ Record = tuple[int, list[str]]  # the line that it starts on, and its cells
 
 # What the Arduino serial monitor puts before each line, when it shows timestamps.
 MONITOR_STAMP = re.compile(r"^(\d\d:\d\d:\d\d\.\d{3}) -> ")
-_SWALLOWED_ROW = re.compile(r"\n\s*[-+]?\.?\d")
+_GAP_IN_A_CLOCK = re.compile(r"(?<=:\d\d) (?=[AaPp][Mm]\b|[-+]\d\d:\d\d|[-+]0\d[03]0\b)")
+_STARTS_A_NUMBER = re.compile(r"\s*[-+]?\.?\d")
 
 
 def lines_of(file: TextIO) -> Iterator[str]:
@@ -56,16 +57,23 @@ def _prepared(lines: Iterable[str], delimiter: str) -> Iterator[str]:
     for line in lines:
         if " -> " in line:
             line = MONITOR_STAMP.sub(rf"\1{delimiter}", line)
-        if line.startswith("#"):
+        if line.startswith("```"):
+            line = "\n"  # the fence round a table copied from Markdown
+        elif line.startswith("#"):
             line = line.replace('"', "")  # a comment's quotes need not pair up
-        yield line.replace("\t", " ").strip() + "\n" if delimiter == BLANKS else line
+        if delimiter == BLANKS:
+            line = line.replace("\t", " ").strip() + "\n"
+            line = _GAP_IN_A_CLOCK.sub("", line) if ":" in line else line
+        yield line
 
 
 def _holds_rows(cell: str, delimiter: str) -> bool:
     """Tell rows that a stray quote swallowed from a note that has a line break in it."""
-    later_lines = cell.partition("\n")[2].splitlines()
-    whole_rows = len(later_lines) > 1 and all(delimiter in line for line in later_lines[:20])
-    return bool(_SWALLOWED_ROW.search(cell)) or (whole_rows and cell.endswith("\n"))
+    return any(
+        (delimiter in line or delimiter == UNCUT)
+        and any(map(_STARTS_A_NUMBER.match, line.split(delimiter)))
+        for line in cell.split("\n")[1:]
+    )
 
 
 def _unclosed(line: int) -> CommandError:

@@ -1,0 +1,239 @@
+"""A file as people save it reads like a clean one, or the reader says what is ambiguous."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from streamfit_cli.errors import CommandError
+from streamfit_cli.logs.series import read_series
+from streamfit_cli.logs.text import LONGEST_LINE
+
+PAIRS = [(1, 2.5), (2, 4.25), (3, 1006.75)]
+BODY = "1,2.5\n2,4.25\n3,1006.75\n"
+
+SAME = {
+    "no header": BODY,
+    "header": "t,v\n" + BODY,
+    "mark before a number": "\ufeff" + BODY,
+    "mark before a quote": '\ufeff"t","v"\n' + BODY,
+    "CRLF": BODY.replace("\n", "\r\n"),
+    "CR": BODY.replace("\n", "\r"),
+    "no last newline": BODY.strip(),
+    "tabs": BODY.replace(",", "\t"),
+    "bars": BODY.replace(",", "|"),
+    "semicolons": BODY.replace(",", ";"),
+    "decimal commas": "1;2,5\n2;4,25\n3;1006,75\n",
+    "decimal commas, tabs": "1\t2,5\n2\t4,25\n3\t1006,75\n",
+    "decimal commas, spaces": "1,0 2,5\n2,0 4,25\n3,0 1006,75\n",
+    "decimal commas, quoted": '1,"2,5"\n2,"4,25"\n3,"1006,75"\n',
+    "thousands commas": '1,2.5\n2,4.25\n3,"1,006.75"\n',
+    "thousands points": "1;2,5\n2;4,25\n3;1.006,75\n",
+    "thousands spaces": "1;2,5\n2;4,25\n3;1\u00a0006,75\n",
+    "exponents": "1e0,25E-1\n+2,4.25\n3.,1.00675e+3\n",
+    "padding": " 1 ,  2.5\n 2 , 4.25 \n 3 , 1006.75\n",
+    "aligned by spaces": "time (s)  v (V)\n  1     2.5\n  2    4.25\n  3 1006.75\n",
+    "aligned by tabs": "1\t\t2.5\n2\t\t4.25\n3\t1006.75\n",
+    "leading tabs": "\t\tt\tv\n\t\t1\t2.5\n\t\t2\t4.25\n\t\t3\t1006.75\n",
+    "trailing commas": BODY.replace("\n", ",\n"),
+    "blank rows": "\n\n1,2.5\n,\n  \n2,4.25\n\n3,1006.75\n\n",
+    "title": "Bench run 3, 12 March 2024\n\nt,v\n" + BODY,
+    "title and no header": "Run 3 of 5\n" + BODY,
+    "metadata": "Rate,100\nGain,8\nDate,2024-03-12\nRange,5\nt,v\n" + BODY,
+    "sep line": "sep=;\nt;v\n1;2,5\n2;4,25\n3;1006,75\n",
+    "units row": "t,v\ns,mV\n" + BODY,
+    "units in cells": "1 s,2.5 V\n2 s,4.25V\n3 s,1006.75 V\n",
+    "labels": "t:1,v:2.5\nt:2,v:4.25\nt:3,v:1006.75\n",
+    "words between": "t = 1 then 2.5\nt = 2 then 4.25\nt = 3 then 1006.75\n",
+    "commented header": "# t v\n1 2.5\n2 4.25\n3 1006.75\n",
+    "code fence": f"```csv\n{BODY}```\n",
+    "Markdown table": "| t | v |\n|---|---|\n| 1 | 2.5 |\n| 2 | 4.25 |\n| 3 | 1006.75 |\n",
+    "a note beside a row": "1,2.5\n2,4.25,door opened\n3,1006.75\n",
+    "a column of notes": 't,v,note\n1,2.5,ok\n2,4.25,"a, b\nc"\n3,1006.75,slope up\n',
+    "full-width digits": "1,2.5\n２,４.２５\n3,1006.75\n",
+    "a text column first": "name,t,v\nmin,1,2.5\nmid,2,4.25\nmax,3,1006.75\n",
+}
+
+ONE_DROPPED = {
+    "total": (BODY + "Total,1013.5\n", 'line 4 "Total"'),
+    "total in another language": (BODY + "Yhteensä,1013.5\n", 'line 4 "Yhteensä"'),
+    "label on the right": (BODY + "6,1013.5,sum\n", 'line 4 "sum"'),
+    "comment": ('1,2.5\n# 9" pipe\n2,4.25\n3,1006.75\n', "a comment (line 2"),
+    "header again": ("t,v\n1,2.5\nt,v\n2,4.25\n3,1006.75\n", "the header again (line 3)"),
+    "NaN first": ("0,nan\n" + BODY, 'column 2 is not a number (line 1 "nan")'),
+    "spreadsheet error": ("t,v\n#DIV/0!,7\n" + BODY, 't is not a number (line 2 "#DIV/0!")'),
+    "overflow": (BODY + "4,1e999\n", "too large (line 4"),
+    "empty": (BODY + "4,\n", "column 2 is empty (line 4)"),
+    "cut short": (BODY + "4", 'too few cells (line 4 "4")'),
+    "begun halfway": ("75\n" + BODY, 'too few cells (line 1 "75")'),
+    "run together": (BODY + "4,8.55,10.5\n", "too many cells (line 4"),
+    "another unit": (BODY + "4,8.5 mV\n", "another unit or label than in most rows (line 4"),
+    "underscore": (BODY + "4,1_0\n", 'not a number (line 4 "1_0")'),
+    "superscript": (BODY + "4,10²\n", "line 4"),
+    "power cut": (BODY + "4,8\0\0\0", "not a number (line 4"),
+}
+
+
+def series(tmp_path, text):
+    path = tmp_path / "log.txt"
+    path.write_bytes(text.encode())
+    return read_series(path)
+
+
+@pytest.mark.parametrize("text", SAME.values(), ids=SAME)
+def test_every_way_of_saving_gives_the_same_pairs(tmp_path, capsys, text):
+    assert series(tmp_path, text) == PAIRS
+    assert "dropped" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("text", "told"), ONE_DROPPED.values(), ids=ONE_DROPPED)
+def test_a_row_that_is_left_out_is_named(tmp_path, capsys, text, told):
+    assert series(tmp_path, text) == PAIRS
+    message = capsys.readouterr().err
+    assert "dropped 1 row" in message
+    assert told in message
+
+
+@given(
+    rows=st.lists(
+        st.tuples(st.integers(-(10**19), 10**19), st.integers(-(10**7), 10**7)),
+        min_size=2,
+        max_size=12,
+    ),
+    style=st.sampled_from([",.", ";.", ";,", "\t.", "\t,", " .", " ,", "|,"]),
+    padding=st.sampled_from(["", " "]),
+    title=st.sampled_from(["", "Run 7; cold, 12 V\n\n"]),
+    header=st.booleans(),
+)
+def test_any_numbers_in_any_dialect(tmp_path_factory, rows, style, padding, title, header):
+    delimiter, mark = style[0] + padding, style[1]
+    lines = [f"{x}{delimiter}{f'{y / 100:.2f}'.replace('.', mark)}\n" for x, y in rows]
+    text = title + f"ns{delimiter}volts\n" * header + "".join(lines)
+    assert series(tmp_path_factory.getbasetemp(), text) == [(x, y / 100) for x, y in rows]
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Total,6,13\n",
+        "\nmin,1,2\nmax,3,7\n",
+        "Mittelwert,2,4.3\nStandardabweichung,1,2.5\n",
+        "\n,mean,sd\n,4.3,2.5\n",
+    ],
+)
+@pytest.mark.parametrize("first", ["{}", "2024-01-0{}"])
+def test_a_footer_is_not_fitted_though_its_label_is_in_another_column(fit, first, footer):
+    rows = "".join(f"{first.format(x)},{x},{2 * x + 1}\n" for x in (1, 2, 3))
+    result = fit("id,x,y\n" + rows + footer, "-x", "x", "-y", "y", "--json").json
+    assert (result["n"], result["coefficients"]) == (3, [1, 2])
+    assert result["dropped"] == len(footer.split())
+
+
+def test_a_footer_under_a_column_of_names(fit):
+    result = fit("site,x,y\nA,1,3\nB,2,5\nC,3,7\nTotal,6,15\nMax,3,7\n", "--json").json
+    assert (result["n"], result["dropped"]) == (3, 2)
+
+
+def test_a_title_leading_tabs_and_statistics_with_decimal_commas(fit):
+    text = "Messung 1\n\tU\tADC\n\t0,5\t10\n\t1,0\t20\n\t1,5\t30\n\n\tMittelwert\t20,0\n\tMax\t30\n"
+    outcome = fit(text, "-x", "u", "-y", "adc", "--json")
+    assert (outcome.json["coefficients"], outcome.json["dropped"]) == ([0, 20], 2)
+    assert 'line 1 "Messung 1"' in outcome.err
+
+
+def test_metadata_that_looks_like_the_rows_is_not_fitted(fit):
+    rows = "".join(f"{site},{2 * n}\n" for n, site in enumerate("ABCDEF", 1))
+    assert fit("Rate,100\nsite,level\n" + rows, "--json").json["coefficients"] == [0, 2]
+
+
+@pytest.mark.parametrize("bad", ["nan", "#DIV/0!", "about 4.09", "timeout"])
+def test_a_bad_reading_in_one_column_keeps_its_row_number(fit, bad):
+    result = fit(f"volts\n2\n{bad}\n6\n8\n", "--json").json
+    assert (result["coefficients"], result["dropped"]) == ([0, 2], 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("1;1,234\n2;1,5\n", [1.234, 1.5]),
+        ("1;1,234\n2;2,468\n", [1.234, 2.468]),
+        ("1;1.234\n2;2.468\n", [1.234, 2.468]),
+        ("1\t1.234\n2\t2.468\n", [1.234, 2.468]),
+        ("1\t1,234\n2\t1,234.5\n", [1234, 1234.5]),
+        ("1\t1.234\n2\t1.234,5\n", [1234, 1234.5]),
+        ("0,5;987\n1,5;1.023\n", [987, 1023]),
+    ],
+)
+def test_the_rest_of_the_file_settles_a_mark_before_three_digits(tmp_path, text, values):
+    assert [y for _, y in series(tmp_path, text)] == values
+
+
+def test_a_mark_is_settled_by_a_row_far_below(tmp_path):
+    text = "1\t1.234\n" * 2000 + "2\t1.234,5\n"
+    assert series(tmp_path, text)[0] == (1, 1234)
+
+
+@pytest.mark.parametrize(
+    ("text", "as_comma", "as_point"),
+    [
+        ("1\t1,000\n2\t3,000\n", 2, 2000),
+        ("1;999\n2;1,000\n", -998, 1),
+        ("1;999\n2;1.000\n", 1, -998),
+    ],
+)
+def test_an_ambiguous_mark_is_refused_until_the_flag_says(fit, text, as_comma, as_point):
+    assert "--decimal comma or --decimal point" in fit(text).refusal
+    assert fit(text, "--decimal", "comma", "--json").json["coefficients"][1] == as_comma
+    assert fit(text, "--decimal", "point", "--json").json["coefficients"][1] == as_point
+
+
+@pytest.mark.parametrize("text", ["4,5\n4,75\n5,0\n", "volts\n4,5\n4,75\n5,0\n"])
+def test_one_column_of_decimal_commas_is_not_taken_for_two(fit, text):
+    assert "--decimal comma" in fit(text).refusal
+    assert fit(text, "--decimal", "comma", "--json").json["coefficients"] == [4.25, 0.25]
+    assert fit(text, "-x", "1", "-y", "2", "--json").json["coefficients"] == [200, -40]
+
+
+def test_a_header_with_too_few_names_is_not_matched_to_the_wrong_columns(fit):
+    message = fit("t,volts\n1,4,09\n2,4,07\n3,3,99\n", "-x", "t", "-y", "volts").refusal
+    assert "line 1 is not a header with a name for each column" in message
+
+
+@pytest.mark.parametrize(
+    "text", ['1,2,"\n2,4,"\n3,6,\n', '1,2\n2,"4\n3,6', 'A,1,2\n"B,2,4\nC,3,6\n']
+)
+def test_a_stray_quote_does_not_swallow_rows(fit, text):
+    assert "opens a quote" in fit(text).refusal
+
+
+def test_the_limit_on_a_line(fit):
+    def with_line_of(length):
+        return fit("1,2\n2,4\n" + "3,6,".ljust(length, "x") + "\n", "--json")
+
+    assert with_line_of(LONGEST_LINE).json["n"] == 3
+    assert "line 3 is longer than the limit of 65,536" in with_line_of(LONGEST_LINE + 1).refusal
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_has_to_be_named(fit, encoding):
+    data = "t,°C\n1,2\n2,4\n".encode(encoding)
+    assert "--encoding" in fit(data).refusal
+    assert fit(data, "--encoding", encoding, "-y", "°C", "--json").json["coefficients"] == [0, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        ("\n \n", "empty"),
+        ("t,v\n", "no rows of numbers"),
+        ("1\n2\n", "needs two columns"),
+    ],
+)
+def test_a_series_needs_two_columns_of_numbers(tmp_path, text, cause):
+    with pytest.raises(CommandError, match=cause):
+        series(tmp_path, text)
+
+
+def test_a_series_is_the_first_two_columns(tmp_path):
+    text = "1609459206\t4.5\t0\n1609459266\t4.25\t0\n"
+    assert series(tmp_path, text) == [(1609459206, 4.5), (1609459266, 4.25)]
