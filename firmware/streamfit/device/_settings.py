@@ -1,0 +1,90 @@
+"""A monitor's settings: their defaults, and the checks that the board and the command share."""
+
+from .._exact.dyadic import real, shown, whole
+from .._names import degree_named
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+DEFAULTS = {
+    "pin": None,
+    "divider": 1,
+    "atten": 11,
+    "period_ms": 100,
+    "average": 1,
+    "noise": None,
+    "near_zero": 0.02,
+    "near_one": 0.9,
+    "window_s": None,
+    "unit": None,
+    "model": "line",
+    "name": None,
+}
+
+# On an ESP32 these are ADC1's pins: ADC2 fails, or silently reads 0, once Wi-Fi is on.
+_ADC_PINS = {
+    "RP2040": (26, 29),
+    "ESP32": (32, 39),
+    "ESP32S2": (1, 10),
+    "ESP32S3": (1, 10),
+    "ESP32C3": (0, 4),
+}
+
+
+def checked(given: "dict[str, Any]") -> "dict[str, Any]":
+    """Return every setting, or raise an error that names the bad one."""
+    settings: dict[str, Any] = dict(DEFAULTS)
+    for key, value in given.items():
+        if key not in DEFAULTS:
+            known = ", ".join(sorted(DEFAULTS))
+            raise ValueError("there is no setting %s: there are %s" % (shown(key), known))
+        if value is not None or DEFAULTS[key] is not None:
+            settings[key] = _checked(key, value)
+    near = settings["near_zero"], settings["near_one"]
+    if not 0 <= near[0] < near[1] <= 1:
+        raise ValueError("need 0 <= near_zero < near_one <= 1, not %g and %g" % near)
+    if settings["noise"] and settings["average"] < 2:
+        raise ValueError("noise needs an average of 2 or more, to see how steady a sample is")
+    return settings
+
+
+def _checked(key: str, value: "Any") -> "Any":
+    if key == "model":
+        if degree_named(value) > 10:
+            raise ValueError("model %s is past a board's limit, poly10" % value)
+        return value
+    if key in ("unit", "name"):
+        if not isinstance(value, str) or not 0 < len(value) <= 24:
+            raise ValueError("%s must be 1 to 24 characters, not %s" % (key, shown(value)))
+        if key == "name" and any(c not in "abcdefghijklmnopqrstuvwxyz0123456789_-" for c in value):
+            raise ValueError("name takes only a-z, 0-9, _ and -, not " + shown(value))
+        return value
+    if isinstance(value, bool):
+        raise TypeError("%s must be a number, not %s" % (key, value))
+    limits = {"pin": (0, 63), "period_ms": (1, 86_400_000), "average": (1, 256)}
+    if key in limits:
+        return whole(value, key, *limits[key])
+    value = real(value, key)
+    if key == "atten" and value not in (0, 2.5, 6, 11):
+        raise ValueError("atten must be 0, 2.5, 6 or 11 (dB), not " + shown(value))
+    if key in ("divider", "noise", "window_s") and not 0 < value < 1e12:
+        raise ValueError("%s must be above 0 and below 1e12, not %s" % (key, shown(value)))
+    return value
+
+
+def chip_of(machine_name: str) -> str:
+    """Return "ESP32S3" for "Generic ESP32S3 module with ESP32-S3"."""
+    return machine_name.split(" with ")[-1].replace("-RISCV", "").replace("-", "").upper()
+
+
+def check_pin(pin: int, machine_name: str) -> None:
+    chip = chip_of(machine_name)
+    low, high = _ADC_PINS.get(chip, (0, 63))
+    if chip == "RP2350":
+        low, high = (40, 47) if pin >= 40 and "Pico" not in machine_name else (26, 29)
+    if " W with " in machine_name and chip[:2] == "RP":
+        high = 28  # GP29 is also the radio's clock
+    if not low <= pin <= high:
+        why = " (ADC2 does not work beside Wi-Fi)" if chip[:3] == "ESP" else ""
+        raise ValueError("pin must be %d to %d on this %s%s, not %d" % (low, high, chip, why, pin))

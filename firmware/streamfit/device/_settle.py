@@ -1,0 +1,77 @@
+"""Wait for a reading to stop moving."""
+
+from collections import namedtuple
+
+from .._exact import FitError
+from .._exact.dyadic import real, shown
+from .._model import Model
+from . import _timers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Sample = Callable[[], float | None]  # None when clipped
+
+Settled = namedtuple("Settled", ("mean", "noise", "drift"))  # drift is per second
+
+_FIRST_ROUND_MS = 2000
+_SAMPLES = 32  # in a round, and at least a quarter of that from a slow sensor
+
+
+def settle(sample: "Sample", timeout_s: float) -> Settled:
+    """Watch in rounds until one drifts no further than its noise.
+
+    Each round lasts half of the wait so far, since a slow probe's drift hides in a short one.
+    """
+    if not 0 < real(timeout_s, "timeout_s") <= 3600:
+        raise ValueError("timeout_s must be above 0 and at most 3600, not " + shown(timeout_s))
+    started = _timers.ticks_ms()
+    waited_ms, limit_ms = 0, int(timeout_s * 1000)
+    first = None
+    while True:
+        length_ms = max(min(waited_ms // 2, limit_ms - waited_ms), min(_FIRST_ROUND_MS, limit_ms))
+        times, values, clipped = _round(sample, length_ms)
+        if len(values) <= clipped:
+            raise FitError("the reading is clipped: bring it inside the ADC's range")
+        first = values[0] if first is None else first
+        line = Model()
+        line.learn_many(times, values)
+        fit = line.fit()
+        mean = fit.predict(sum(times) / len(times))
+        # Steps between neighbours measure the noise without the drift.
+        jitter = sum(abs(b - a) for a, b in zip(values, values[1:])) / (len(values) - 1)
+        moved = abs(fit.slope) * (times[-1] - times[0])
+        if not clipped and moved <= 1.33 * jitter + 0.001 * abs(mean - first):
+            return Settled(mean, fit.residual_sd, fit.slope * 1000)
+        waited_ms = _timers.ticks_diff(_timers.ticks_ms(), started)
+        if waited_ms >= limit_ms:
+            why = "is at times clipped" if clipped else "drifts by %.3g/s" % (fit.slope * 1000)
+            raise FitError(
+                "the reading did not settle in %g s: it is near %.6g and %s"
+                % (timeout_s, mean, why)
+            )
+
+
+def _round(sample: "Sample", length_ms: int) -> "tuple[list[int], list[float], int]":
+    started = _timers.ticks_ms()
+    times, values = [], []
+    clipped = failed = tries = now_ms = 0
+    while tries < _SAMPLES and (now_ms < length_ms or tries < _SAMPLES // 4):
+        tries += 1
+        try:
+            value = sample()
+        except Exception:
+            failed += 1
+            if failed > max(tries // 2, 3):  # a flaky sensor is let off, a dead one is not
+                raise
+        else:
+            if value is None:
+                clipped += 1
+            else:
+                times.append(now_ms)
+                values.append(value)
+        now_ms = _timers.ticks_diff(_timers.ticks_ms(), started)
+        _timers.sleep_ms(max(length_ms * tries // _SAMPLES - now_ms, 1))
+        now_ms = _timers.ticks_diff(_timers.ticks_ms(), started)
+    return times, values, clipped
