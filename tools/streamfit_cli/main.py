@@ -2,37 +2,40 @@
 
 import io
 import sys
+from typing import Any
 
 import typer
 
 from . import terminal
+from .board.calibrate import calibrate
+from .board.flash import flash
+from .board.watch import watch
+from .emulator.demo import demo
+from .emulator.emulate import emulate
 from .errors import CommandError
 from .fit.command import fit
 
+_USAGE_ERROR: Any = typer.BadParameter.__base__  # typer does not export it
+
 app = typer.Typer(
+    help="Exact fits of a sensor, on a MicroPython board or from a log.",
     add_completion=False,
-    no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-
-@app.callback()
-def _root() -> None:
-    """Exact fits of a sensor, on a MicroPython board or from a log."""
-
-
-app.command()(fit)
+for _command in (demo, emulate, flash, watch, calibrate, fit):
+    app.command()(_command)
 
 
 def run() -> None:
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(
-                errors="backslashreplace"
-            )  # a Windows code page lacks most of Unicode
+        if isinstance(stream, io.TextIOWrapper):  # a Windows code page lacks most of Unicode
+            stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="streamfit")
+        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="streamfit", standalone_mode=False))
+    except _USAGE_ERROR as error:
+        terminal.note(f"streamfit: {error.format_message()}")
+        sys.exit(2)
     except (CommandError, OSError) as error:
         terminal.note(f"streamfit: {error}")
         sys.exit(1)

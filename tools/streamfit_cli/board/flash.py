@@ -1,0 +1,148 @@
+"""`streamfit flash`: put the library, its settings and main.py on a board."""
+
+import itertools
+import zlib
+from typing import Annotated, Any
+
+import typer
+from rich.progress import Progress
+
+from .. import bundle, terminal
+from ..errors import CommandError
+from . import settings
+from .connection import Board, PortOption, Refusal
+from .files import Files
+
+_OLDEST = (1, 25)
+_MPY_VERSION, _MPY_NATIVE_VERSION = 6, 3
+# By the number in sys.implementation._mpy.
+_ARCHITECTURES = {
+    4: "armv6m",
+    5: "armv7m",
+    6: "armv7em",
+    7: "armv7emsp",
+    8: "armv7emdp",
+    10: "xtensawin",
+    11: "rv32imc",
+}
+_ABOUT = (
+    "(lambda s, i: (s.platform, getattr(i, '_machine', ''), i.version[:3], getattr(i, '_mpy', 0)))"
+    "(__import__('sys'), __import__('sys').implementation)"
+)
+
+
+def flash(
+    port: PortOption = None,
+    board: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help=f"Whose default settings a first flash uses: {', '.join(settings.BOARDS)}.",
+        ),
+    ] = None,
+    pin: Annotated[int | None, typer.Option(metavar="N", help="The ADC pin's GPIO number.")] = None,
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. KEY= removes it."),
+    ] = None,
+    replace_main: Annotated[
+        bool, typer.Option("--replace-main", help="Replace the board's main.py, keeping a copy.")
+    ] = False,
+) -> None:
+    """Install streamfit on a board and start its monitor."""
+    if board is not None and board not in settings.BOARDS:
+        raise CommandError(f"--board takes {', '.join(settings.BOARDS)}, not {board!r}")
+    changes = settings.parse_changes(assignments or [])
+    if pin is not None:
+        changes["pin"] = pin
+    with Board(port) as connection:
+        install(connection, changes, board_name=board, replace_main=replace_main)
+
+
+def install(
+    board: Board,
+    changes: dict[str, Any],
+    *,
+    board_name: str | None = None,
+    replace_main: bool = False,
+) -> None:
+    platform, machine_name, version, mpy = board.evaluate(_ABOUT)
+    library = bundle.compiled(_architecture(platform, version, mpy))
+    terminal.say(f"{machine_name}, MicroPython {'.'.join(map(str, version))}, on {board.port}")
+    files = Files(board)
+    saved = files.read(settings.PATH)
+    wanted = settings.updated(saved, board_name, changes, machine_name)
+
+    _install_library(files, {"/" + path: content for path, content in library.items()})
+    if wanted != saved:
+        files.write({settings.PATH: wanted})
+    terminal.say(f"{'Kept' if wanted == saved else 'Wrote'} the settings in {settings.PATH}.")
+    _install_main(files, replace_main)
+    _start(board)
+
+
+def _architecture(platform: str, version: tuple[int, ...], mpy: int) -> str | None:
+    if platform not in ("rp2", "esp32"):
+        raise CommandError(
+            f"the monitor runs on rp2 and esp32 boards, not {platform}: "
+            "install the library alone with `mpremote mip install`"
+        )
+    if version < _OLDEST or mpy & 0xFF != _MPY_VERSION:
+        raise CommandError(
+            f"this board has MicroPython {'.'.join(map(str, version))}: "
+            "install 1.25 or a later 1.x from micropython.org/download"
+        )
+    return _ARCHITECTURES.get(mpy >> 10 & 15) if mpy >> 8 & 3 == _MPY_NATIVE_VERSION else None
+
+
+def _install_library(files: Files, library: dict[str, bytes]) -> None:
+    found = files.checksums("/lib/streamfit")
+    files.remove(path for path in found if path.endswith(".new"))  # from a flash that was cut off
+    changed = {path: data for path, data in library.items() if found.get(path) != zlib.crc32(data)}
+    if changed:
+        with Progress(console=terminal.err, disable=not terminal.err.is_terminal) as progress:
+            task = progress.add_task("Copying", total=sum(map(len, changed.values())))
+            files.write(changed, lambda size: progress.advance(task, size))
+    # A stale .py would hide its .mpy.
+    files.remove(path for path in found if path not in library and not path.endswith(".new"))
+    kept = len(library) - len(changed)
+    terminal.say(
+        f"Copied {len(changed)} library files" + f"; {kept} were up to date" * bool(kept) + "."
+    )
+
+
+def _install_main(files: Files, replace: bool) -> None:
+    ours, theirs = bundle.MAIN_PY.read_bytes(), files.read("/main.py")
+    if theirs is not None and theirs.split() == ours.split():
+        return
+    if theirs and not replace:
+        if b"streamfit.device" in theirs:
+            terminal.say("Kept your main.py, which runs at the next power-up.")
+        else:
+            terminal.say("Kept your main.py. To start the monitor at power-up, add at its top:\n")
+            terminal.say("\n".join("    " + line for line in ours.decode().splitlines() if line))
+            terminal.say()
+        return
+    if theirs:
+        copies = (f"/main.py.old{number}" for number in itertools.count(1))
+        copy = next(name for name in copies if files.read(name, 1) is None)
+        files.rename("/main.py", copy)
+        terminal.say(f"Moved your main.py to {copy}.")
+    files.write({"/main.py": ours})
+
+
+def _start(board: Board) -> None:
+    board.soft_reset()
+    try:
+        board.run(bundle.MAIN_PY.read_text(encoding="utf-8"))
+        home, value, facts = board.evaluate(
+            "(getattr(__import__('streamfit'), '__file__', ''), monitor.read(), monitor._facts())"
+        )
+    except Refusal as refusal:
+        raise CommandError(f"the files are in place, but the monitor fails: {refusal}") from None
+    if not home.startswith("/lib/"):
+        terminal.note(f"A frozen or stray copy of the library ({home}) hides the one in /lib.")
+    reading = f"{value:.5g} {facts['unit']}".strip()
+    terminal.say(f"The monitor is running: {facts['label']} reads {reading}.")
+    for name, explanation in facts["warnings"]:
+        terminal.note(f"warning  {name}: {explanation}")

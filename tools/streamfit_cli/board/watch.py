@@ -1,0 +1,72 @@
+"""`streamfit watch`: the live fit of a running board."""
+
+import contextlib
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.live import Live
+
+from streamfit.device._status import Status
+
+from .. import terminal
+from ..errors import CommandError
+from .connection import PortOption
+from .feed import statuses
+from .recording import Recording
+from .view import View
+
+
+def watch(
+    port: PortOption = None,
+    once: Annotated[bool, typer.Option("--once", help="Show the fit once, and exit.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, an object a line.")] = False,
+    when: Annotated[
+        float | None, typer.Option(metavar="Y", help="Say when the trend reaches Y.")
+    ] = None,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Add a row to FILE each second.")
+    ] = None,
+) -> None:
+    """Show a board's readings and fit as they change. The board is not reset."""
+    if when is not None and not math.isfinite(when):
+        raise CommandError(f"--when must be a finite number, not {when}")
+    recording = Recording(csv) if csv else None
+    with contextlib.suppress(KeyboardInterrupt):
+        follow(port, lambda status: once, as_json=as_json, target=when, recording=recording)
+
+
+def follow(
+    port: str | None,
+    is_last: Callable[[Status], bool],
+    *,
+    as_json: bool = False,
+    target: float | None = None,
+    recording: Recording | None = None,
+) -> Status:
+    """Show each status, and return the last."""
+    view = View(target)
+    with contextlib.ExitStack() as stack:
+        feed = stack.enter_context(contextlib.closing(statuses(port)))
+        live = None
+        if terminal.out.is_terminal and not as_json:
+            # Its stream is left alone: the console follows sys.stdout, which the transport mutes.
+            live = stack.enter_context(
+                Live(console=terminal.out, auto_refresh=False, redirect_stdout=False)
+            )
+        while True:
+            status = next(feed)
+            last = is_last(status)
+            if recording:
+                recording.add(status)
+            if as_json:
+                terminal.say_json(view.document(status))
+            elif live:
+                live.update(view.screen(status), refresh=True)
+            else:
+                screen = view.screen(status)  # always, since it gathers the readings
+                terminal.out.print(screen if last else terminal.printable(view.line(status)))
+            if last:
+                return status

@@ -1,0 +1,70 @@
+"""What the emulated Pico's ADC is wired to: volts as a function of seconds."""
+
+import bisect
+import random
+from collections.abc import Sequence
+
+from streamfit import linear_regression
+
+from ..errors import CommandError
+
+
+class NoisySensor:
+    """A falling voltage with white noise, and bursts of one-sided interference."""
+
+    SLOPE = -0.004  # V/s
+    NOISE_VOLTS = 0.002
+    _START_VOLTS = 2.8
+    _CYCLE_S = 600  # then it starts again, to stay off the rails
+    _BURST_EVERY_S, _BURST_S, _BURST_VOLTS = 4.0, 0.7, 0.12
+
+    def __init__(self, seed: int = 0) -> None:
+        self._random = random.Random(seed)
+        self._first_burst_s = self._random.uniform(0, self._BURST_EVERY_S)
+
+    def __call__(self, seconds: float) -> float:
+        volts = self._START_VOLTS + self.SLOPE * (seconds % self._CYCLE_S)
+        if (seconds - self._first_burst_s) % self._BURST_EVERY_S < self._BURST_S:
+            volts += abs(self._random.gauss(0, self._BURST_VOLTS))
+        return volts + self._random.gauss(0, self.NOISE_VOLTS)
+
+
+class Replay:
+    """A log of (seconds, volts), played `speed` times as fast. Its last value is held."""
+
+    def __init__(self, series: Sequence[tuple[float, float]]) -> None:
+        self._times = [seconds - series[0][0] for seconds, _ in series]
+        self.volts = [volts for _, volts in series]
+        for row in range(1, len(series)):
+            if self._times[row] < self._times[row - 1]:
+                raise CommandError(f"the log's time runs backwards at {series[row][0]:g}")
+        self.length_s = self._times[-1]
+        if not self.length_s:
+            raise CommandError("the log needs readings at two or more times")
+        self.slope = linear_regression(self._times, self.volts).slope
+        self.speed = 1.0
+
+    def __call__(self, seconds: float) -> float:
+        at = seconds * self.speed
+        after = bisect.bisect_right(self._times, at)
+        if after == len(self._times):
+            return self.volts[-1]
+        share = (at - self._times[after - 1]) / (self._times[after] - self._times[after - 1])
+        return self.volts[after - 1] * (1 - share) + self.volts[after] * share
+
+
+class Wiring:
+    """A source behind a voltage divider. Its time starts at the first reading after rewind()."""
+
+    def __init__(self, source: NoisySensor | Replay, divider: float) -> None:
+        self.source = source
+        self._divider = divider
+        self.rewind()
+
+    def rewind(self) -> None:
+        self._start_s: float | None = None
+
+    def __call__(self, seconds: float) -> float:
+        if self._start_s is None:
+            self._start_s = seconds
+        return self.source(seconds - self._start_s) / self._divider
