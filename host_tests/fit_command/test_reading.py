@@ -49,6 +49,10 @@ SAME = {
     "Markdown table": "| t | v |\n|---|---|\n| 1 | 2.5 |\n| 2 | 4.25 |\n| 3 | 1006.75 |\n",
     "a note beside a row": "1,2.5\n2,4.25,door opened\n3,1006.75\n",
     "a column of notes": 't,v,note\n1,2.5,ok\n2,4.25,"a, b\nc"\n3,1006.75,slope up\n',
+    "printed tuples": "(1, 2.5)\n(2, 4.25)\n(3, 1006.75)\n",
+    "boot messages": "ets Jun  8 2016 00:22:57\nrst:0x1 (POWERON_RESET),boot:0x13\n" + BODY,
+    "a list in a cell": BODY.replace("\n", ',"110;106;108;108;109;111;107"\n'),
+    "a list with spaces": BODY.replace("\n", ",110 106 108 108 109 111 107\n"),
     "full-width digits": "1,2.5\n２,４.２５\n3,1006.75\n",
     "a text column first": "name,t,v\nmin,1,2.5\nmid,2,4.25\nmax,3,1006.75\n",
 }
@@ -140,6 +144,17 @@ def test_a_title_leading_tabs_and_statistics_with_decimal_commas(fit):
     assert 'line 1 "Messung 1"' in outcome.err
 
 
+def test_timestamps_beside_sparse_columns(fit):
+    rows = ["1,,,", "2,5,,", "3,,6,", "4,,,7", "5,1,1,"]
+    text = "".join(f"2024-01-01 10:00:0{at},{row}\n" for at, row in enumerate(rows))
+    assert fit(text, "-x", "1", "-y", "2", "--json").json["coefficients"] == [1, 1]
+
+
+@pytest.mark.parametrize("top", ["Bench,run\ns,V\n", "s,V\nsensor started,ok\n", "s,V\nms,mV\n"])
+def test_a_name_may_come_from_any_row_that_could_be_the_header(fit, top):
+    assert fit(top + "1,3\n2,5\n", "-x", "s", "-y", "V", "--json").json["coefficients"] == [1, 2]
+
+
 def test_metadata_that_looks_like_the_rows_is_not_fitted(fit):
     rows = "".join(f"{site},{2 * n}\n" for n, site in enumerate("ABCDEF", 1))
     assert fit("Rate,100\nsite,level\n" + rows, "--json").json["coefficients"] == [0, 2]
@@ -160,6 +175,8 @@ def test_a_bad_reading_in_one_column_keeps_its_row_number(fit, bad):
         ("1\t1.234\n2\t2.468\n", [1.234, 2.468]),
         ("1\t1,234\n2\t1,234.5\n", [1234, 1234.5]),
         ("1\t1.234\n2\t1.234,5\n", [1234, 1234.5]),
+        ("756,5 221,5\n264,5 843,5\n", [221.5, 843.5]),
+        ("1;1 002\n2;1 004\n", [1002, 1004]),
         ("0,5;987\n1,5;1.023\n", [987, 1023]),
     ],
 )
@@ -191,6 +208,16 @@ def test_one_column_of_decimal_commas_is_not_taken_for_two(fit, text):
     assert "--decimal comma" in fit(text).refusal
     assert fit(text, "--decimal", "comma", "--json").json["coefficients"] == [4.25, 0.25]
     assert fit(text, "-x", "1", "-y", "2", "--json").json["coefficients"] == [200, -40]
+
+
+def test_unsorted_pairs_of_integers_are_pointed_out(fit):
+    assert 'read "7,2" as two columns' in fit("7,2\n3,1\n9,4\n", "--json").err
+    assert fit("3,1\n7,2\n9,4\n", "--json").err == ""
+
+
+def test_two_tabs_in_a_grid_are_an_empty_cell(fit):
+    text = "1\t\t3\ttry 2 of 3\n2\t7\t5\ttry 3 of 3\n3\t\t7\ttry 1 of 3\n"
+    assert fit(text, "-x", "1", "-y", "3", "--json").json["coefficients"] == [1, 2]
 
 
 def test_a_header_with_too_few_names_is_not_matched_to_the_wrong_columns(fit):

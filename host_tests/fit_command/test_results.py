@@ -46,7 +46,15 @@ def test_each_model_matches_statsmodels(fit, model):
     if model == "origin":
         coefficients, stderrs = [0, *coefficients], [0, *stderrs]
     result = fit(rows(X, Y), "--model", model, "--json").json
-    assert list(result) == "n coefficients stderrs r2 residual_sd dropped warnings".split()
+    assert list(result) == [
+        "n",
+        "coefficients",
+        "stderrs",
+        "r2",
+        "residual_sd",
+        "dropped",
+        "warnings",
+    ]
     assert result["coefficients"] == pytest.approx(coefficients, rel=1e-8)
     assert result["stderrs"] == pytest.approx(stderrs, rel=1e-8)
     assert result["r2"] == pytest.approx(expected.rsquared)

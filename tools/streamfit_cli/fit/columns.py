@@ -8,6 +8,7 @@ from ..errors import CommandError
 from ..logs.dropped import counted, quoted
 from ..logs.layout import Column
 from ..logs.log import Log
+from ..logs.numbers import dress_of
 
 ROW = "row"
 _MOST_LISTED = 30
@@ -42,7 +43,8 @@ def column_named(log: Log, name: str) -> Column | None:
             raise CommandError(f"{quoted(name)} could be {listed(found)}: give its number")
         if found:
             return found[0]
-    return None
+    found = [column for column in log.columns if name and name in column.other_names]
+    return found[0] if len(found) == 1 else None
 
 
 def column_numbered(log: Log, number: int) -> Column:
@@ -66,11 +68,7 @@ def listed(columns: list[Column]) -> str:
 
 def default_axes(log: Log, missing: str, taken: Collection[Column]) -> list[Column | None]:
     """Return a column for each axis in `missing` ("x", "y" or "xy"). None is the row number."""
-    if log.may_be_one_column():
-        raise CommandError(
-            f"{quoted(','.join(log.layout.sample[0][1]))} on line {log.layout.first_line} is "
-            "ambiguous: for two columns give -x 1 -y 2, and for one number give --decimal comma"
-        )
+    _check_pairs_of_integers(log)
     spans = {column.span for column in taken}
     free = [column for column in log.numeric_columns() if column.span not in spans]
     if len(free) > len(missing):
@@ -84,3 +82,26 @@ def default_axes(log: Log, missing: str, taken: Collection[Column]) -> list[Colu
     if len(free) < len(missing) and wordy:
         log.note(f"x is the row number, as too few numbers were found in {listed(wordy)}")
     return [*[None] * (len(missing) - len(free)), *free]
+
+
+def _check_pairs_of_integers(log: Log) -> None:
+    """Lines such as 4,09 under no pair of names may be one column, with decimal commas."""
+    layout = log.layout
+    if layout.delimiter != "," or len(log.columns) != 2 or layout.header or log.decimal:
+        return
+    pairs = [cells for _, cells in layout.sample if len(cells) == 2 and dress_of(cells[0])]
+    if not pairs or not all(re.fullmatch(r"-?\d{1,30},\d+", ",".join(pair)) for pair in pairs):
+        return
+    example, wholes = quoted(",".join(pairs[0])), [int(whole) for whole, _ in pairs]
+    line, above = layout.above[-1] if layout.above else (-1, [""])
+    if (
+        (line == layout.first_line - 1 and re.fullmatch(r"\w+( ?[(\[].*)?", above[0]))
+        or len(set(wholes)) < len(wholes)
+        or any(re.match(r"0\d", fraction) for _, fraction in pairs)
+    ):
+        raise CommandError(
+            f"lines such as {example} are ambiguous: for two columns give -x 1 -y 2, "
+            "and for one number give --decimal comma"
+        )
+    if wholes not in (sorted(wholes), sorted(wholes, reverse=True)):
+        log.note(f"read {example} as two columns; for one number, give --decimal comma")

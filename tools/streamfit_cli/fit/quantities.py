@@ -13,6 +13,7 @@ from ..errors import CommandError
 from ..logs.dropped import Unusable, quoted
 from ..logs.layout import Column
 from ..logs.log import Log
+from ..logs.numbers import Dress
 from .columns import ROW, column_named, column_numbered, listed
 
 _LONGEST = 500
@@ -88,6 +89,8 @@ class Quantities:
         numbers = " and ".join(str(index + 1) for index in column.span)
         origin = f"column{'s' * (len(column.span) > 1)} {numbers}"
         origin += f" {quoted(column.header)}" if column.header else ""
+        if isinstance(column.form, Dress) and column.form.unit:
+            origin += f", in {column.form.unit}"
         return Quantity(column.header or f"c{column.index + 1}", origin, value, (column,))
 
     def parse(self, flag: str, text: str) -> Quantity:

@@ -83,9 +83,10 @@ def warnings_in_words(model_name: str, samples: Samples, analysis: Analysis) -> 
         )
     far = abs(analysis.low) > _FAR_FROM_ZERO * (analysis.high - analysis.low) > 0
     if far and model_name.startswith(("line", "poly")):
+        shift = f"{'+' if analysis.low < 0 else '-'} {abs(analysis.low)}"
         lines.append(
             "x is far from 0, so the equation needs more digits than are shown.\n"
-            f'  Take them from --json, or use -x "{terminal.printable(samples.x.name)} {"-+"[analysis.low < 0]} {abs(analysis.low)}"'
+            f'  Take them from --json, or use -x "{terminal.printable(samples.x.name)} {shift}"'
         )
     return "\n".join(lines).splitlines()
 

@@ -59,7 +59,7 @@ class Log:
         self, path: Path, encoding: str, decimal: str | None, time_format: str | None
     ) -> None:
         self._path, self._encoding = path, encoding
-        self._decimal, self._time_format = decimal, time_format
+        self.decimal, self._time_format = decimal, time_format
         self.layout = self._find_layout()
         self.columns = self.layout.columns
         self.dropped = Dropped()
@@ -99,21 +99,6 @@ class Log:
             return lambda cells: read(_joined(cells, column))
         return lambda cells: read(cells[column.index])
 
-    def may_be_one_column(self) -> bool:
-        """Tell whether lines such as 4,09 look more like decimals than like pairs of integers."""
-        layout = self.layout
-        if layout.delimiter != "," or len(self.columns) != 2 or layout.header or self._decimal:
-            return False
-        pairs = [cells for _, cells in layout.sample if len(cells) == 2 and dress_of(cells[0])]
-        if not all(re.fullmatch(r"-?\d+,\d+", ",".join(pair)) for pair in pairs):
-            return False
-        one_name = layout.above and layout.above[-1][0] == layout.first_line - 1
-        return bool(
-            (one_name and re.fullmatch(r"\w+( ?[(\[].*)?", layout.above[-1][1][0]))
-            or len({whole for whole, _ in pairs}) < len(pairs)
-            or any(re.match(r"0\d", fraction) for _, fraction in pairs)
-        )
-
     def _find_layout(self) -> Layout:
         head: list[str] = []
         filled = characters = quotes = 0
@@ -125,7 +110,7 @@ class Log:
                 quotes += line.count('"')
                 if characters > _HEAD_CHARACTERS or (filled >= HEAD_LINES and quotes % 2 == 0):
                     break
-        layout = find_layout(head, self._decimal, self._time_format)
+        layout = find_layout(head, self.decimal, self._time_format)
         if layout:
             return layout
         if not filled:
@@ -172,7 +157,7 @@ class Log:
 
     def _decimal_mark(self, column: Column, cell: str) -> str:
         """Decide whether the mark in a cell such as 1,234 is a decimal mark."""
-        shown = self._decimal or mark_shown_by(self._cells(column))
+        shown = self.decimal or mark_shown_by(self._cells(column))
         if shown:
             return shown
         written = "," if "," in cell else "."

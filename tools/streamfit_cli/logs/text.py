@@ -15,6 +15,8 @@ Record = tuple[int, list[str]]  # the line that it starts on, and its cells
 
 # What the Arduino serial monitor puts before each line, when it shows timestamps.
 MONITOR_STAMP = re.compile(r"^(\d\d:\d\d:\d\d\.\d{3}) -> ")
+# print((x, y)), as the plotters of Thonny and Mu ask for.
+_PRINTED_TUPLE = re.compile(r"[(\[](-?\d[^,()\[\]]*,[^()\[\]]*)[)\]]\n?")
 _GAP_IN_A_CLOCK = re.compile(r"(?<=:\d\d) (?=[AaPp][Mm]\b|[-+]\d\d:\d\d|[-+]0\d[03]0\b)")
 _STARTS_A_NUMBER = re.compile(r"\s*[-+]?\.?\d")
 
@@ -57,7 +59,9 @@ def _prepared(lines: Iterable[str], delimiter: str) -> Iterator[str]:
     for line in lines:
         if " -> " in line:
             line = MONITOR_STAMP.sub(rf"\1{delimiter}", line)
-        if line.startswith("```"):
+        if printed_tuple := _PRINTED_TUPLE.fullmatch(line):
+            line = printed_tuple[1] + "\n"
+        elif line.startswith("```"):
             line = "\n"  # the fence round a table copied from Markdown
         elif line.startswith("#"):
             line = line.replace('"', "")  # a comment's quotes need not pair up
