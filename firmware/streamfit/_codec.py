@@ -5,22 +5,20 @@ docs/saved-format.md defines it.
 
 from binascii import crc32
 
-from ._exact import MICROPYTHON
 from ._exact.dyadic import MAX_INT_BITS, PRECISION, bit_length, ratio, split
 from ._exact.sums import Sums, limit_bits, units
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable, Iterator
     from typing import Any, TypeVar
 
     Built = TypeVar("Built")
 
 MAGIC = b"SFIT"
 _VERSION = 1
-_NONE, _POSITIVE, _NEGATIVE, _TEXT, _LIST = range(5)
+_NONE, _POSITIVE, _NEGATIVE, _TEXT, _LIST, _BYTES = range(6)
 _MOST_DEPTH = 8
-_MOST_ITEMS = 3000 if MICROPYTHON else 30_000_000  # in a list: the numbers of the largest Window
 # Above any sum's: 21 of the smallest floats multiplied on a board, and 41 on the host.
 _MOST_EXPONENT = 4 * MAX_INT_BITS
 _FLOAT_EXPONENTS = -126 if PRECISION == 24 else -1074
@@ -59,13 +57,29 @@ def decode(data: bytes, build: "Callable[[Any], Built]") -> "Built":
     if data[4] > _VERSION:
         raise ValueError("the saved state has the newer format %d: upgrade streamfit" % data[4])
     try:
-        reader = _Reader(data)
+        reader = _Reader(memoryview(data)[5:-4])
         record = reader.value(0)
-        if data[4] != _VERSION or reader.at != len(data) - 4:
+        if data[4] != _VERSION or reader.left:
             raise ValueError("its frame is damaged")
         return build(record)
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
         raise ValueError("the saved state cannot be used: %s" % error)
+
+
+def packed(values: "Iterable[Any]") -> bytearray:
+    """Return values as bytes, which unpacked() reads without holding them all at once."""
+    content = bytearray()
+    for value in values:
+        _write(content, value)
+    return content
+
+
+def unpacked(content: memoryview) -> "Iterator[Any]":
+    if type(content) is not memoryview:
+        raise ValueError("a value is damaged")
+    reader = _Reader(content)
+    while reader.left:
+        yield reader.value(_MOST_DEPTH)
 
 
 def sums_record(sums: Sums) -> "list[Any]":
@@ -90,7 +104,7 @@ def sums_from(record: "Any", columns: int) -> Sums:
         at += columns - i
     exponents[0] = weight
     scaled = list(zip(pairs, units(exponents)))
-    limit = 2 * limit_bits(columns)  # these exponents may be lower than the learner's were
+    limit = limit_bits(columns) * 5 // 4  # these exponents may be below the learner's
     if any(m and bit_length(m) + e - unit > limit for (m, e), unit in scaled):
         raise ValueError("its sums are too wide for this platform")
     return Sums(n, skipped, clamped, exponents, [m << e - unit for (m, e), unit in scaled])
@@ -101,6 +115,8 @@ def _write(data: bytearray, value: "Any") -> None:
         data.append(_NONE)
     elif isinstance(value, str):
         _write_run(data, _TEXT, value.encode())
+    elif isinstance(value, bytearray):
+        _write_run(data, _BYTES, value)
     elif isinstance(value, (list, tuple)):
         data.append(_LIST)
         _write_count(data, len(value))
@@ -115,7 +131,7 @@ def _write(data: bytearray, value: "Any") -> None:
         _write_count(data, 2 * exponent if exponent >= 0 else -2 * exponent - 1)
 
 
-def _write_run(data: bytearray, tag: int, content: bytes) -> None:
+def _write_run(data: bytearray, tag: int, content: "bytes | bytearray") -> None:
     data.append(tag)
     _write_count(data, len(content))
     data.extend(content)
@@ -129,35 +145,36 @@ def _write_count(data: bytearray, count: int) -> None:
 
 
 class _Reader:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: memoryview) -> None:
         self._data = data
-        self.at = 5
+        self.left = len(data)
 
     def value(self, depth: int) -> "Any":
         tag = self._take(1)[0]
         if tag == _NONE:
             return None
-        if tag > _LIST or depth > _MOST_DEPTH:
+        if tag > _BYTES or depth > _MOST_DEPTH:
             raise ValueError("a value is damaged")
         count = self._count()
         if tag == _LIST:
-            if count > _MOST_ITEMS:
-                raise ValueError("%d values is past this platform's %d" % (count, _MOST_ITEMS))
             return [self.value(depth + 1) for _ in range(count)]
         content = self._take(count)
+        if tag == _BYTES:
+            return content
         if tag == _TEXT:
-            return content.decode()
+            return bytes(content).decode()
         size, folded = int.from_bytes(content, "little"), self._count()
         exponent = -(folded + 1) // 2 if folded & 1 else folded // 2
         if abs(exponent) > _MOST_EXPONENT:
             raise ValueError("a number is too wide for this platform")
         return _number(-size if tag == _NEGATIVE else size, exponent)
 
-    def _take(self, count: int) -> bytes:
-        self.at += count
-        if self.at > len(self._data) - 4:
+    def _take(self, count: int) -> memoryview:
+        if count > self.left:
             raise ValueError("a value is cut short")
-        return self._data[self.at - count : self.at]
+        at = len(self._data) - self.left
+        self.left -= count
+        return self._data[at : at + count]
 
     def _count(self) -> int:
         count = 0

@@ -2,7 +2,7 @@
 
 import streamfit
 
-from ._codec import decode, sums_from, sums_record
+from ._codec import decode, sums_from, sums_record, unpacked
 from ._exact.dyadic import lossless, real, shown
 from ._exact.sums import Sums
 from ._model import Learner, Model
@@ -103,11 +103,14 @@ def _model_from(record: "Any") -> Model:
 
 
 def _window_from(record: "Any") -> "streamfit.Window":
-    _, model, size, numbers = record
+    _, model, size, content = record
     window = streamfit.Window(_model_from(model), size)
-    count, extra = divmod(len(numbers), window._width)
-    if extra or count > size:
+    numbers, count = [], 0
+    for number in unpacked(content):
+        numbers.append(number)
+        if len(numbers) == window._width:
+            window.learn(*window._sample(numbers))
+            numbers, count = [], count + 1
+    if numbers or count > size:
         raise ValueError("its samples do not fit its window")
-    for index in range(count):
-        window.learn(*window._sample(numbers, index))
     return window

@@ -3,7 +3,8 @@
 from ._exact import MICROPYTHON
 from ._exact.dyadic import bit_length, lossless, shown, whole
 from ._exact.sums import Sums, entry, units
-from ._model import Learner, Model, samples
+from ._model import Learner, Model
+from ._ring import new_ring
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,10 +13,11 @@ if TYPE_CHECKING:
 
     from ._fit import Fit
     from ._model import Numbers
+    from ._ring import Ring
 
-    State = tuple[Sums, list[Any], int]  # the sums, the ring of numbers, the samples ever learned
+    State = tuple[Sums, Ring, int]  # the sums, the samples' numbers, and the next sample's index
 
-_MOST_NUMBERS = 3000 if MICROPYTHON else 30_000_000
+_MOST_NUMBERS = 1800 if MICROPYTHON else 3_000_000  # a board must find room to save them
 
 
 class Window(Learner):
@@ -40,15 +42,17 @@ class Window(Learner):
 
     def learn_many(self, xs: "Iterable[Any]", ys: "Numbers", ws: "Numbers | None" = None) -> None:
         """Add all of these samples, or, if one is bad, none."""
+        from ._batches import samples
+
         sums, ring, count = self._state
-        state = sums, list(ring), count
+        state = sums, ring.copy(), count
         for x, y, w in samples(xs, ys, ws):
             state = self._pushed(state, x, y, w)
         self._state = state
 
     def reset(self) -> None:
         """Forget every sample."""
-        self._state = self._model._current(), [0] * ((self._size + 1) * self._width), 0
+        self._state = self._model._current(), new_ring((self._size + 1) * self._width), 0
 
     def fit(self) -> "Fit":
         """Return a snapshot of the fit, or raise FitError to say why there is none."""
@@ -57,33 +61,30 @@ class Window(Learner):
     def _pushed(self, state: "State", x: "Any", y: float, w: float) -> "State":
         sums, ring, count = state
         if count >= self._size:
-            oldest = self._sample(ring, count - self._size)
+            start = (count - self._size) * self._width
+            oldest = self._sample([ring.get(start + i) for i in range(self._width)])
             sums = _narrowed(self._model._updated(sums, *oldest, -1))
         sums = self._model._updated(sums, x, y, w, 1)
-        numbers = [lossless(value, "") for value in (list(x) if self._tuples else [x]) + [y, w]]
-        # The ring has one place to spare, so this write is unseen until the state is stored.
-        at = self._place(count)
-        ring[at : at + self._width] = numbers
-        return sums, ring, count + 1
+        # The ring has room for a spare sample, so this one is unseen until the state is stored.
+        at = count * self._width
+        for value in (list(x) if self._tuples else [x]) + [y, w]:
+            ring.put(at, lossless(value, ""))
+            at += 1
+        return sums, ring, count + 1 if count < 2 * self._size else self._size  # the same place
 
-    def _place(self, index: int) -> int:
-        return index % (self._size + 1) * self._width
-
-    def _sample(self, ring: "list[Any]", index: int) -> "tuple[Any, float, float]":
-        at = self._place(index)
-        numbers = ring[at : at + self._width]
+    def _sample(self, numbers: "list[Any]") -> "tuple[Any, float, float]":
         return numbers[:-2] if self._tuples else numbers[0], numbers[-2], numbers[-1]
 
     def _current(self) -> Sums:
         return self._state[0]
 
     def _record(self) -> "list[Any]":
+        from ._codec import packed
+
         _, ring, count = self._state
-        ring = list(ring)  # a timer may go on learning
-        start = self._place(max(count - self._size, 0))
-        end = self._place(count)
-        numbers = ring[start:end] if start <= end else ring[start:] + ring[:end]
-        return ["window", self._model._record(), self._size, numbers]
+        ring = ring.copy()  # a timer may go on learning
+        places = range(max(count - self._size, 0) * self._width, count * self._width)
+        return ["window", self._model._record(), self._size, packed(map(ring.get, places))]
 
     def _title(self) -> str:
         return "Window(%s, %d)" % (self._model._title(), self._size)
