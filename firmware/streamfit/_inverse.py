@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ._exact.solver import Solution
 
 _GRID_BITS = PRECISION + 16  # steps in one standard deviation of u
-_REACH_BITS = 16  # the search covers this many doublings of that deviation, each way
+_REACH_BITS = 24  # the search covers this many doublings of that deviation, each way
 
 
 def inverter(model: "Any", solution: "Solution") -> "_Line":
