@@ -4,9 +4,9 @@ __version__ = "0.1.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ._batches import linear_regression as linear_regression
     from ._exact import FitError as FitError
     from ._linear import LinearRegression as LinearRegression
-    from ._linear import linear_regression as linear_regression
     from ._multiple import MultipleRegression as MultipleRegression
     from ._piecewise import PiecewiseRegression as PiecewiseRegression
     from ._polynomial import PolynomialRegression as PolynomialRegression
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "FitError": "_exact",
     "LinearRegression": "_linear",
-    "linear_regression": "_linear",
+    "linear_regression": "_batches",
     "MultipleRegression": "_multiple",
     "PiecewiseRegression": "_piecewise",
     "PolynomialRegression": "_polynomial",

@@ -1,16 +1,14 @@
 """The straight line, y = intercept + slope * x."""
 
-from collections import namedtuple
-
 from ._exact.fast import kernel
 from ._exact.sums import Sums, empty, merged
 from ._model import Model
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ._model import Numbers
+    from typing import Any
 
-Line = namedtuple("Line", ("intercept", "slope"))
+_NOTHING = empty(3)
 
 
 class LinearRegression(Model):
@@ -23,33 +21,19 @@ class LinearRegression(Model):
     # copy of the one to the other. So reading changes nothing, and needs no lock.
     if kernel:
         fast_path = True
-        learn = kernel.learn
-        _learn_plainly = Model.learn
+        _tally: "Any" = None
 
-        def learn_many(self, xs: "Numbers", ys: "Numbers", ws: "Numbers | None" = None) -> None:
-            from ._exact.blocks import sums_of_readings
-
-            block = sums_of_readings(xs, ys) if ws is None else None
-            if block:
-                self._absorb(block)
-            else:
-                Model.learn_many(self, xs, ys, ws)
+        def learn(self, x: float, y: float, w: float = 1) -> None:
+            self._learn(x, y, w)
 
         def reset(self) -> None:
             tally = kernel.new_tally(self._near_zero, self._near_one, self._max_weight)
-            self._sums, self._tally = empty(3), tally
+            if not self._tally:
+                self._tally, self._learn = tally, kernel.learner(tally, super().learn)
+                if type(self).learn is LinearRegression.learn:  # never hide a subclass's own
+                    self.learn = self._learn  # type: ignore[method-assign]
+            self._tally[:], self._sums = tally, _NOTHING  # only the first store can fail
 
-        def _with_pending(self, sums: Sums) -> Sums:
-            pending = kernel.read(self._tally)
-            return merged(sums, pending) if sums != _NOTHING else pending
-
-
-_NOTHING = empty(3)
-
-
-def linear_regression(xs: "Numbers", ys: "Numbers") -> Line:
-    """Return (intercept, slope) of the least-squares line through these points."""
-    line = LinearRegression()
-    line.learn_many(xs, ys)
-    fit = line.fit()
-    return Line(fit.intercept, fit.slope)
+        def _current(self) -> Sums:
+            plain, tallied = kernel.snapshot(self)
+            return tallied if plain is _NOTHING else merged(plain, tallied)

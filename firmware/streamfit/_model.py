@@ -3,15 +3,14 @@
 A model maps x to the columns of a linear problem, and y to its target.
 """
 
-from ._exact import FitError
 from ._exact.dyadic import lossless, real, shown, split
 from ._exact.solver import Solution
-from ._exact.sums import Sums, added, empty, limit_bits, merged, skipping
+from ._exact.sums import Sums, added, empty, skipping
 from ._fit import Fit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable
     from typing import Any
 
     from ._exact.dyadic import Pair
@@ -70,6 +69,7 @@ class Model(Learner):
     _MAY_PASS_ORIGIN = False
     _shape: "tuple[Any, ...]" = ()  # the constructor's positional arguments
     _powers: "tuple[int, ...]" = (1,)  # of _input(x), in the columns after the constant
+    _sums: Sums
 
     def __init__(
         self,
@@ -82,19 +82,19 @@ class Model(Learner):
         self._near_zero = real(near_zero, "near_zero")
         self._near_one = real(near_one, "near_one")
         self._max_weight = None if max_weight is None else real(max_weight, "max_weight")
-        if not 0 <= self._near_zero < self._near_one <= 1:
-            raise ValueError(
-                "need 0 <= near_zero < near_one <= 1, not near_zero=%s and near_one=%s"
-                % (shown(near_zero), shown(near_one))
-            )
-        if self._max_weight is not None and self._max_weight < 1:
-            raise ValueError("max_weight must be 1 or more, or None, not " + shown(max_weight))
-        if through_origin not in (False, self._MAY_PASS_ORIGIN):
-            name = type(self).__name__
-            raise ValueError("%s cannot take through_origin=%s" % (name, shown(through_origin)))
+        if self._max_weight and not self._max_weight % 1:
+            self._max_weight = int(self._max_weight)  # else a board rounds a whole w to compare it
+        if not (
+            0 <= self._near_zero < self._near_one <= 1
+            and (self._max_weight is None or self._max_weight >= 1)
+            and through_origin in (False, self._MAY_PASS_ORIGIN)
+        ):
+            from ._refusals import bad_option
+
+            raise bad_option(self, through_origin)
         self._first = int(through_origin)
         # As given, so that a board saves again just what it loaded.
-        self._limits = [
+        self._limits: Any = [
             limit and lossless(limit, "") for limit in (near_zero, near_one, max_weight)
         ]
         self.reset()
@@ -105,15 +105,15 @@ class Model(Learner):
 
     def learn_many(self, xs: "Iterable[Any]", ys: "Numbers", ws: "Numbers | None" = None) -> None:
         """Add all of these samples, or, if one is bad, none."""
-        batch = self._fresh()
-        for x, y, w in samples(xs, ys, ws):
-            batch.learn(x, y, w)
-        self.merge(batch)
+        from ._batches import learn_many
+
+        learn_many(self, xs, ys, ws)
 
     def forget(self, x: "Any", y: float, w: float = 1) -> None:
         """Remove a sample that was learned with this same x, y and w."""
-        sums = self._updated(self._sums, x, y, w, -1)
-        n, skipped, clamped = self._with_pending(sums)[:3]
+        total, before = self._current(), self._sums
+        sums = self._updated(before, x, y, w, -1)
+        n, skipped, clamped = (total[i] + sums[i] - before[i] for i in range(3))
         if n < 0:
             raise ValueError("cannot forget x=%s, y=%s: no sample is left" % (shown(x), shown(y)))
         self._sums = Sums(
@@ -122,10 +122,9 @@ class Model(Learner):
 
     def merge(self, other: "Model") -> None:
         """Add everything that another model of the same kind has learned."""
-        if not isinstance(other, Model) or self._identity() != other._identity():
-            name = other._title() if isinstance(other, Learner) else shown(other)
-            raise ValueError("cannot merge %s into %s" % (name, self._title()))
-        self._absorb(other._current())
+        from ._batches import merge
+
+        merge(self, other)
 
     def reset(self) -> None:
         """Forget every sample, and keep the options."""
@@ -138,8 +137,9 @@ class Model(Learner):
     def _fit(self, sums: Sums, divisor: int = 1) -> Fit:
         needed = len(sums.exponents) - 1 - self._first
         if 0 <= sums.n < needed:
-            have = {0: "no samples", 1: "only one sample"}.get(sums.n, "only %d samples" % sums.n)
-            raise FitError("%s: this fit needs at least %d" % (have, needed))
+            from ._refusals import too_few
+
+            raise too_few(sums.n, needed)
         return self._FIT(self, Solution(sums, self._first, self._why_redundant), divisor)
 
     def _updated(self, sums: Sums, x: "Any", y: float, w: float, sign: int) -> Sums:
@@ -153,23 +153,12 @@ class Model(Learner):
         try:
             return added(sums, sample, sign, clamped)
         except OverflowError:
-            raise ValueError(self._too_wide("x=%s, y=%s, w=%s" % (shown(x), shown(y), shown(w))))
+            from ._refusals import too_wide
 
-    def _absorb(self, more: Sums) -> None:
-        sums = merged(self._sums, more)
-        if max(sums.values) >> limit_bits(len(sums.exponents)) > 0:
-            raise ValueError(self._too_wide("these samples"))
-        self._sums = sums
-
-    def _too_wide(self, what: str) -> str:
-        limit = limit_bits(self._column_count() + 2)
-        return "%s would take the sums past %d bits: round or rescale the values" % (what, limit)
+            raise too_wide(self, (x, y, w))
 
     def _current(self) -> Sums:
-        return self._with_pending(self._sums)
-
-    def _with_pending(self, sums: Sums) -> Sums:
-        return sums
+        return self._sums
 
     def _fresh(self) -> "Model":
         near_zero, near_one, max_weight = self._limits
@@ -219,28 +208,6 @@ class Model(Learner):
         return target
 
     def _why_redundant(self, column: int) -> str:
-        if column > 1:
-            needed = "%d besides 0" if self._first else "%d"
-            count = self._column_count() + 1 - self._first
-            return "too few distinct x: this fit needs at least " + needed % count
-        return "x has no spread: it is constant" + (", at 0" if self._first else "")
+        from ._refusals import why_redundant
 
-
-def samples(xs: "Any", ys: "Any", ws: "Any") -> "Iterator[tuple[Any, Any, Any]]":
-    """Yield (x, y, w), and raise ValueError if the three differ in length."""
-    given = (xs, ys) if ws is None else (xs, ys, ws)
-    streams = [iter(values) for values in given]
-    count = 0
-    while True:
-        sample = [next(stream, streams) for stream in streams]  # `streams` marks an end
-        ended = [value is streams for value in sample]
-        if True in ended:
-            break
-        yield sample[0], sample[1], 1 if ws is None else sample[2]
-        count += 1
-    if False in ended:
-        names = ("xs", "ys", "ws")
-        raise ValueError(
-            "unequal lengths: %s has %d values, and %s has more"
-            % (names[ended.index(True)], count, names[ended.index(False)])
-        )
+        return why_redundant(self, column)

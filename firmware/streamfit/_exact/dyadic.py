@@ -97,9 +97,12 @@ def ratio(top: int, bottom: int, exponent: int = 0) -> float:
     if not top:
         return 0.0
     shift = PRECISION + 2 + bit_length(bottom) - bit_length(top)
-    quotient, rest = divmod(abs(top) << max(shift, 0), abs(bottom) << max(-shift, 0))
+    negative = (top < 0) != (bottom < 0)
+    if negative:
+        top = -top
+    quotient, rest = divmod(top << shift, bottom) if shift > 0 else divmod(top, bottom << -shift)
     size = _nearest(quotient, rest, exponent - shift)
-    return -size if (top < 0) != (bottom < 0) else size
+    return -size if negative else size
 
 
 def root_of_ratio(top: int, bottom: int, exponent: int = 0) -> float:

@@ -16,22 +16,26 @@ if TYPE_CHECKING:
 
 Sums = namedtuple("Sums", ("n", "skipped", "clamped", "exponents", "values"))
 
-# The solver's time and memory grow with the bits in a sum times the square of the columns.
-_BUDGET_BITS = 200_000 if MICROPYTHON else 2_400_000
-
 
 def empty(columns: int) -> Sums:
     return Sums(0, 0, 0, [0] * columns, [0] * (columns * (columns + 1) // 2))
 
 
 def limit_bits(columns: int) -> int:
-    return min(_BUDGET_BITS // (columns * columns), 2 * MAX_INT_BITS + 128)
+    """Return the widest sum that the solver can take: in a Pico's heap, or in seconds on a host."""
+    budget = 16_000 if MICROPYTHON else 2_400_000 // columns
+    return min(budget // columns, 2 * MAX_INT_BITS + 128)
 
 
 def units(exponents: "list[int]") -> "list[int]":
     """Return the binary exponent of each sum."""
     columns = [0] + exponents[1:]
-    return [exponents[0] + a + b for i, a in enumerate(columns) for b in columns[i:]]
+    result = []
+    while columns:
+        for column in columns:
+            result.append(exponents[0] + columns[0] + column)
+        del columns[0]
+    return result
 
 
 def entry(sums: Sums, i: int, j: int) -> int:
@@ -69,14 +73,20 @@ def skipping(sums: Sums, count: int = 1) -> Sums:
 
 def merged(a: Sums, b: Sums, sign: int = 1) -> Sums:
     """Return a + b, or with sign -1, a - b."""
-    exponents = list(map(min, a.exponents, b.exponents))
-    values = [p + sign * q for p, q in zip(_in_units(a, exponents), _in_units(b, exponents))]
-    n, skipped, clamped = (a[i] + sign * b[i] for i in range(3))
+    exponents = a.exponents
+    if exponents != b.exponents:
+        exponents = list(map(min, exponents, b.exponents))
+    values, more = _in_units(a, exponents), _in_units(b, exponents)
+    for at in range(len(values)):
+        values[at] += more[at] if sign == 1 else sign * more[at]
+    n, skipped, clamped = a[0] + sign * b[0], a[1] + sign * b[1], a[2] + sign * b[2]
     return Sums(n, skipped, clamped, exponents, values)
 
 
 def _in_units(sums: Sums, exponents: "list[int]") -> "list[int]":
-    if exponents == sums.exponents:
-        return list(sums.values)
-    before, after = units(sums.exponents), units(exponents)
-    return [value << old - new for value, old, new in zip(sums.values, before, after)]
+    values = list(sums.values)
+    if exponents != sums.exponents:
+        shifts = units([old - new for old, new in zip(sums.exponents, exponents)])
+        for at in range(len(values)):
+            values[at] <<= shifts[at]
+    return values

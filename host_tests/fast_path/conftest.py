@@ -1,0 +1,52 @@
+import subprocess
+import textwrap
+
+import mpy_cross
+import pytest
+
+from streamfit_cli import bundle
+
+PRELUDE = """
+import fast_path_cases as cases
+from streamfit import LinearRegression
+assert LinearRegression.fast_path is True
+"""
+
+
+@pytest.fixture(scope="session")
+def board_files(repository, tmp_path_factory):
+    output = tmp_path_factory.mktemp("cases") / "fast_path_cases.mpy"
+    source = repository / "host_tests" / "on_board" / "fast_path_cases.py"
+    subprocess.run([mpy_cross.mpy_cross, "-o", output, source], check=True)
+    return {output.name: output.read_bytes()}
+
+
+def _runner(pico):
+    return lambda code: pico.run(PRELUDE + textwrap.dedent(code))
+
+
+@pytest.fixture(scope="session")
+def on_pico(new_pico, board_files):
+    """Run code on an emulated Pico that has the library as .mpy. The tests share it."""
+    return _runner(new_pico(board_files))
+
+
+@pytest.fixture(scope="session")
+def on_pico_from_source(new_pico, board_files):
+    """Like on_pico, but the board compiles the kernels: it prefers a .py to a .mpy."""
+    kernels = {name: text for name, text in bundle.sources().items() if b"@micropython." in text}
+    run = _runner(new_pico({**board_files, **kernels}))
+    assert run("from streamfit._exact import kernel; print(kernel.__file__)").endswith(".py\n")
+    return run
+
+
+@pytest.fixture(params=["source", "mpy"])
+def on_unix(request, micropython):
+    """Run code on the 32-bit MicroPython, with the library as source and as .mpy."""
+    compiled = request.param == "mpy"
+    return lambda code: micropython(PRELUDE + textwrap.dedent(code), compiled=compiled)
+
+
+@pytest.fixture(params=["on_pico", "on_pico_from_source"])
+def on_either_pico(request):
+    return request.getfixturevalue(request.param)
