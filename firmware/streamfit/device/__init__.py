@@ -16,7 +16,7 @@ def _release() -> None:
     """On a board, unload the stateless modules that a running monitor needs only now and then."""
     if sys.implementation.name == "micropython":
         for package, names in (
-            ("streamfit", "_codec _files _student"),
+            ("streamfit", "_batches _codec _files _names _refusals _student _summary"),
             ("streamfit.device", "_boot _honesty _settings _settle _status _storage"),
         ):
             for name in names.split():

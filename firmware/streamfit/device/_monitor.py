@@ -115,7 +115,7 @@ class Monitor:
         """Write the trend to flash, for restore() after a deep sleep."""
         from ._storage import save_trend
 
-        save_trend(self.calibration, self._state[0])
+        save_trend(self.calibration, _trend.unpacked(self._state[0]))
         _release()
 
     def restore(self) -> bool:
@@ -188,7 +188,7 @@ class Monitor:
             "running": self.running,
             "period_ms": settings["period_ms"],
             "window_s": settings["window_s"],
-            "trend": [(ms, clipped, tuple(sums)) for ms, clipped, sums in trend],
+            "trend": [(ms, clipped, tuple(sums)) for ms, clipped, sums in _trend.unpacked(trend)],
             "age_ms": _ms_since(tick),
             "value": value,
             "clipped_run": clipped_run,

@@ -2,7 +2,6 @@
 
 from .._exact.dyadic import real
 from .._model import Model
-from .._names import model_named
 from ._calibration import Uncalibrated
 
 TYPE_CHECKING = False
@@ -67,6 +66,8 @@ class Scale(Uncalibrated):
         return "a loaded curve on %s from %g to %g" % (units, curve.low, curve.high)
 
     def _use_points(self, name: str) -> str:
+        from .._names import model_named
+
         points = self._points
         if not points:
             return "uncalibrated"

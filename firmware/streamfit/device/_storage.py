@@ -70,12 +70,9 @@ def set_aside(path: str, why: str) -> "str | None":
 
 
 def _read(path: str, build: "Callable[[Any], Any]") -> "Any":
-    name = saved_at(path)
     try:
-        return read(path, build) if name else None
+        return read(path, build) if saved_at(path) else None
     except ValueError as error:
-        if name != path:  # the very first save was cut short, so there is nothing to lose
-            return None
         raise ValueError("%s; it is now %s" % (error, set_aside(path, "damaged")))
 
 

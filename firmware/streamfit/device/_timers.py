@@ -32,11 +32,11 @@ class Ticker:
         self._slot = self._rested = self._slow_turns = 0
 
     def start(self) -> None:
-        if sys.platform not in ("rp2", "esp32"):
-            raise OSError("%s has no Timer: call step() to take each sample" % sys.platform)
+        if PLATFORM not in ("rp2", "esp32"):
+            raise OSError("%s has no Timer: call step() to take each sample" % PLATFORM)
         from machine import Timer
 
-        if sys.platform == "esp32":
+        if PLATFORM == "esp32":
             # Programs usually take the low ids.
             ids = (1, 0) if "ESP32C" in MACHINE_NAME.replace("-", "") else (3, 2, 1, 0)
             free = [i for i in ids if all(other._ticker._timer_id != i for other in running)]

@@ -5,14 +5,12 @@ one where each bucket opens, then one for now. Sums subtract exactly, so a bucke
 of two marks, and dropping a mark merges two buckets or, at the far end, forgets one.
 """
 
-from .._exact.dyadic import ratio, split
+from .._exact.dyadic import bit_length, ratio, split
 from .._exact.sums import Sums, empty, merged
 from .._model import Model
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from .._fit import Fit
 
     Mark = tuple[int, int, Sums]
@@ -28,17 +26,14 @@ def extended(trend: "Trend", now: "Mark", window_ms: "int | None") -> "Trend":
     _, clipped, sums = trend[-1]
     marks = list(trend[:-1])
     if not marks or _is_full(marks, time_ms, sums.n, window_ms):
-        marks.append((time_ms, clipped, sums))
+        marks.append((time_ms, clipped, _packed(sums)))
     while window_ms and time_ms - marks[0][0] >= window_ms:
         del marks[0]
     if len(marks) > BUCKETS + 1:
-        del marks[min(range(1, BUCKETS + 1), key=_size_if_merged(marks))]
+        sizes = [after[2].n - before[2].n for before, after in zip(marks, marks[2:])]
+        del marks[sizes.index(min(sizes)) + 1]  # merge the two smallest neighbours
     marks.append(now)
     return tuple(marks)
-
-
-def _size_if_merged(marks: "list[Mark]") -> "Callable[[int], int]":
-    return lambda i: marks[i + 1][2].n - marks[i - 1][2].n
 
 
 def _is_full(marks: "list[Mark]", time_ms: int, n: int, window_ms: "int | None") -> bool:
@@ -49,7 +44,28 @@ def _is_full(marks: "list[Mark]", time_ms: int, n: int, window_ms: "int | None")
 
 
 def total(trend: "Trend") -> Sums:
-    return merged(trend[-1][2], trend[0][2], -1)
+    return merged(trend[-1][2], _unpacked(trend[0][2]), -1)
+
+
+def unpacked(trend: "Trend") -> "Trend":
+    return tuple((time_ms, clipped, _unpacked(sums)) for time_ms, clipped, sums in trend)
+
+
+def _packed(sums: Sums) -> Sums:
+    """Put the values in bytes with room to spare, so that the heap does not creep as they grow."""
+    size = (bit_length(max(sums.values)) // 256 + 1) * 32  # a sum of squares bounds the others
+    bias = 1 << 8 * size - 1
+    return Sums(*sums[:4], b"".join((value + bias).to_bytes(size, "big") for value in sums.values))
+
+
+def _unpacked(sums: Sums) -> Sums:
+    data = sums.values
+    if not isinstance(data, bytes):
+        return sums
+    size = len(data) // 6
+    bias = 1 << 8 * size - 1
+    values = [int.from_bytes(data[i * size : (i + 1) * size], "big") - bias for i in range(6)]
+    return Sums(*sums[:4], values)
 
 
 def fit_per_second(trend: "Trend") -> "Fit":

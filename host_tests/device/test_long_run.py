@@ -1,0 +1,46 @@
+"""Thirty days on the 32-bit, single-precision MicroPython."""
+
+from fractions import Fraction
+
+import oracle
+import pytest
+
+PERIOD_MS, HOUR, SAMPLES = 20_000, 180, 30 * 24 * 180
+
+
+def readings():
+    for i in range(1, SAMPLES + 1):
+        yield i * PERIOD_MS, 4_000_000 - 3 * i + i * 7919 % 1000  # in volts times 2**20
+
+
+@pytest.mark.parametrize("window_s", [None, 1800])
+def test_thirty_days_end_with_the_exact_slope_and_no_more_heap(micropython, window_s):
+    output = micropython(
+        f"""
+        import gc, math
+        from streamfit.device import Monitor, _timers
+        i = 0
+        _timers.ticks_ms = lambda: i * {PERIOD_MS} % (1 << 30)
+        monitor = Monitor(
+            lambda: math.ldexp(4000000 - 3 * i + i * 7919 % 1000, -20), window_s={window_s}
+        )
+        for i in range(1, {SAMPLES} + 1):
+            monitor.step()
+            if i in ({HOUR}, {SAMPLES}):
+                gc.collect()
+                print(gc.mem_alloc())
+        mantissa, exponent = math.frexp(monitor.fit().slope)
+        print(monitor.n, monitor.errors, int(math.ldexp(mantissa, 24)), exponent - 24)
+        """,
+        compiled=True,
+        heap="256K",
+    )
+    first_hour, last_hour, n, errors, mantissa, exponent = map(int, output.split())
+    assert SAMPLES * PERIOD_MS > 2 * 2**30
+    assert abs(last_hour - first_hour) <= 1024
+    assert errors == 0 and (80 <= n <= 90 if window_s else n == SAMPLES)
+    kept = list(readings())[-n:]
+    t, y = (sum(column) for column in zip(*kept, strict=True))
+    shared = n * sum(ms * level for ms, level in kept) - t * y
+    spread = n * sum(ms * ms for ms, _ in kept) - t * t
+    assert mantissa * 2.0**exponent == oracle.float32(Fraction(1000 * shared, 2**20 * spread))

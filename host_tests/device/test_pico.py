@@ -1,0 +1,157 @@
+"""The monitor on the emulated Pico, started by main.py as at any power-up."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+from rp2040py.peripherals.ssi import RPSSI
+
+from streamfit.device import Monitor
+from streamfit_cli import bundle
+
+FILL_THE_DISK = """
+for size in (2000, 500):  # a small file lives in its folder's own block
+    try:
+        for number in range(99):
+            with open("%d-%d" % (size, number), "wb") as file:
+                file.write(bytes(size))
+    except OSError:
+        pass
+"""
+HEAP = "import gc; gc.collect(); print(gc.mem_alloc())"
+
+
+def firmware(**settings):
+    return {
+        "main.py": bundle.MAIN_PY.read_bytes(),
+        "streamfit.json": json.dumps({"pin": 26, "average": 8, **settings}).encode(),
+    }
+
+
+def calibration_file(fake_board, points):
+    """Return what a Pico saves after calibrating `points` voltages as 10 units a volt."""
+    for i in range(points):
+        volts = 0.5 + 2 * i / points
+        fake_board(volts=lambda s, volts=volts: volts)
+        Monitor(26).calibrate(10 * volts)
+    return {"streamfit.calibration": Path("streamfit.calibration").read_bytes()}
+
+
+def test_at_100_hz_no_tick_is_missed_and_the_repl_answers(new_pico):
+    noise = random.Random(1)
+    conversions = []
+
+    def signal(seconds):
+        conversions.append(seconds)
+        return 1 + 0.1 * seconds + noise.gauss(0, 0.002)
+
+    pico = new_pico(firmware(period_ms=10, noise=60, window_s=60), signal=signal)
+    pico.wait(2)  # long enough to fill the heap, so that it is collected in mid-callback
+    assert float(pico.type("monitor.fit().slope")) == pytest.approx(0.1, rel=0.01)
+    pico.type("import gc; gc.collect()")
+    heading, counts, _, trend = pico.type("monitor").splitlines()
+    assert heading == "GP26  running  every 10 ms  window 60 s"
+    assert counts.endswith("0 clipped, 0 skipped, 0 missed")
+    assert "(95%: " in trend
+    pico.run("gc.collect()")
+    pico.wait(0.1)
+    n, missed = map(int, pico.run("monitor.stop(); print(monitor.n, monitor.missed)").split())
+    samples = conversions[::8]  # timed by the emulator, not by the monitor
+    assert (n, missed) == (len(samples), 0)
+    assert n - 1 == round((samples[-1] - samples[0]) / 0.01) > 150
+
+
+def test_a_calibrated_monitor_holds_at_most_48_kb(new_pico, fake_board):
+    bare = int(new_pico().run(HEAP))
+    files = firmware(unit="cm", noise=60, window_s=2) | calibration_file(fake_board, 3)
+    noise = random.Random(1)
+    pico = new_pico(files, signal=lambda s: 1 + noise.gauss(0, 0.003))
+    pico.wait(3)
+    assert pico.type("monitor.tare()").startswith("Settled(mean=198")
+    pico.wait(3)
+    assert "scale    line, 3 points, tared" in pico.type("monitor")
+    assert abs(float(pico.type("monitor.read()"))) < 0.05
+    assert int(pico.run(HEAP)) - bare <= 48 * 1024
+
+
+def test_broken_settings_give_one_line_and_a_usable_repl(new_pico):
+    pico = new_pico(firmware() | {"streamfit.json": b'\xef\xbb\xbf{"pin": 26, "period_ms": 0}\r\n'})
+    pico.wait(1)
+    message = "no monitor: /streamfit.json: period_ms must be a whole number from 1 to 86400000"
+    assert pico.from_board.decode().startswith(message + ", not 0\r\nMicroPython")
+    assert pico.type("monitor").startswith(message)
+    assert pico.type("6 * 7") == "42\n"
+
+
+def test_ctrl_c_among_ticks_leaves_whole_samples_and_prints_no_callback(new_pico):
+    pico = new_pico()
+    pico.run(
+        "from streamfit.device import Monitor\n"
+        "monitor = Monitor(lambda: 1.5, period_ms=5)\n"
+        "monitor.start()"
+    )
+    chance = random.Random(3)
+    for _ in range(12):
+        pico.from_board.clear()
+        pico.to_board.extend(b"while 1: monitor.step()\x04")
+        pico.wait(0.004)
+        while not pico.from_board.endswith(b"\x04>"):  # a callback may swallow one
+            pico.wait(chance.uniform(0.001, 0.005))
+            pico.to_board.extend(b"\x03")
+            pico.wait(0.003)
+        assert pico.from_board.count(b"Traceback") == 1
+    before = int(pico.run("print(monitor.n)"))
+    pico.wait(0.05)
+    after = pico.run("f = monitor.fit(); print(f.n, f.intercept, f.slope, f.residual_sd)").split()
+    assert int(after[0]) > before > 12
+    assert after[1:] == ["1.5", "0.0", "0.0"]
+
+
+def test_a_full_disk_is_a_clear_error(new_pico, fake_board):
+    files = firmware(period_ms=60_000) | calibration_file(fake_board, 30)
+    free = int(new_pico(files | {"main.py": b""}).run("import os; print(os.statvfs('/')[3])"))
+    pico = new_pico(files | {"big": bytes((free - 4) * 4088)})
+    pico.run(FILL_THE_DISK)
+    assert "the disk is full" in pico.type("monitor.calibration.undo()")
+    assert pico.type("len(monitor.calibration.points)") == "30\n"
+
+
+def test_a_power_cut_at_any_point_of_a_save(new_pico, fake_board, monkeypatch):
+    """Only flash outlives a cut, so cuts that leave the same flash need only one boot."""
+    pico = new_pico(firmware(period_ms=60_000) | calibration_file(fake_board, 3))
+    pico.wait(1)
+    flash = memoryview(pico.device.mcu.flash)[: 2 << 20]
+    cuts = []
+    apply_command = RPSSI._apply_command
+
+    def cut_in_mid_write(ssi):
+        if not ssi._write_enabled:
+            return apply_command(ssi)
+        before = bytes(flash)
+        apply_command(ssi)
+        after = bytes(flash)
+        if after != before:
+            changed = [
+                i for i in range(0, len(after), 16) if before[i : i + 16] != after[i : i + 16]
+            ]
+            middle = changed[len(changed) // 2]
+            cuts.extend([after[:middle] + before[middle:], after])
+
+    with monkeypatch.context() as patch:
+        patch.setattr(RPSSI, "_apply_command", cut_in_mid_write)
+        pico.run("pass")
+        pico.from_board.clear()
+        pico.to_board.extend(b"monitor.calibration.undo()\x04")
+        while not pico.from_board.endswith(b"\x04\x04>"):
+            pico.wait(0.002)
+            cuts.append(bytes(flash) if not cuts or cuts[-1] != bytes(flash) else cuts[-1])
+    assert len(cuts) >= 50
+
+    found = []
+    for image in dict.fromkeys(cuts):
+        flash[:] = image
+        pico.power_cycle()
+        found.append(pico.run("c = monitor.calibration; print(len(c.points), c._warnings(None))"))
+    assert (found[0], found[-1]) == ("3 []\n", "2 []\n")
+    assert len(found) > len(set(found)) == 2

@@ -1,0 +1,82 @@
+"""Ctrl-C, a MemoryError or a tick at any instruction never leaves or shows half a sample."""
+
+import itertools
+import sys
+
+import pytest
+
+from streamfit.device import Monitor
+
+
+def at_instruction(number, event, action):
+    """Run action(), with event() before its nth bytecode. Return whether it got that far."""
+    count = itertools.count()
+    reached = []
+
+    def trace(frame, kind, _):
+        frame.f_trace_opcodes = True
+        # MicroPython interrupts only at jumps, and _alone() has none of its own.
+        if kind == "opcode" and frame.f_code.co_name != "_alone" and next(count) == number:
+            reached.append(True)
+            event()
+        return trace
+
+    sys._getframe().f_trace_opcodes = True  # CPython 3.12 needs this before settrace()
+    sys.settrace(trace)
+    try:
+        action()
+    except (KeyboardInterrupt, MemoryError):
+        pass
+    finally:
+        sys.settrace(None)
+    return bool(reached)
+
+
+@pytest.fixture
+def line(clock):
+    """A windowed monitor of y = 2 t, in which half a sample would leave a residual."""
+    start = clock.ms
+    monitor = Monitor(lambda: (clock.ms - start) / 500, window_s=3, average=2, noise=1)
+    for _ in range(20):
+        clock.stall(250)
+        monitor.step()
+    return monitor
+
+
+def is_whole(fit):
+    return (fit.intercept, fit.slope, fit.residual_sd) == (0, 2, 0)
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
+def test_an_interrupted_step(line, clock, error):
+    def interrupt():
+        raise error
+
+    for number in itertools.count():
+        clock.stall(125)
+        if not at_instruction(number, interrupt, line.step):
+            break
+        clock.stall(125)
+        assert line.step() is not None
+        assert is_whole(line.fit())
+    assert number > 300
+
+
+@pytest.mark.parametrize("foreground", ["fit", "step"])
+def test_a_tick_in_the_middle(line, clock, foreground):
+    def tick():
+        clock.stall(250 if foreground == "fit" else 0)
+        line._serve()
+
+    def action():
+        if foreground == "step":
+            clock.stall(250)
+            line.step()
+        fits.append(line.fit())
+
+    fits = []
+    for number in itertools.count():
+        if not at_instruction(number, tick, action):
+            break
+    assert number > 300
+    assert all(map(is_whole, fits))

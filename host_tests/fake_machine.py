@@ -1,0 +1,124 @@
+"""A `machine` module and a clock for CPython, which enforce each port's documented rules."""
+
+import sys
+import types
+
+from streamfit.device import _timers
+
+WRAP = 1 << 30
+MACHINE_NAMES = {
+    "pico": "Raspberry Pi Pico with RP2040",
+    "pico_w": "Raspberry Pi Pico W with RP2040",
+    "pico2": "Raspberry Pi Pico2 with RP2350",
+    "esp32": "Generic ESP32 module with ESP32",
+    "esp32s3": "Generic ESP32S3 module with ESP32S3",
+    "esp32c3": "ESP32C3 module with ESP32C3",
+}
+_ADC1 = {"esp32": range(32, 40), "esp32s3": range(1, 11), "esp32c3": range(5)}
+_ADC2 = {"esp32": (0, 2, 4, 12, 13, 14, 15, 25, 26, 27), "esp32s3": range(11, 21), "esp32c3": (5,)}
+_TOP_VOLTS = {
+    "esp32": (0.95, 1.25, 1.75, 2.45),
+    "esp32s3": (0.95, 1.25, 1.75, 3.1),
+    "esp32c3": (0.75, 1.05, 1.3, 2.5),
+}
+_QUEUE = 8
+
+
+class Clock:
+    """Milliseconds that wrap as a board's do, and pass only in sleep_ms() or stall()."""
+
+    def __init__(self, monkeypatch, start_ms=0):
+        self.ms = start_ms
+        self.timers = []
+        self._in_callback = False
+        monkeypatch.setattr(_timers, "ticks_ms", lambda: self.ms % WRAP)
+        monkeypatch.setattr(
+            _timers, "ticks_diff", lambda a, b: (a - b + WRAP // 2) % WRAP - WRAP // 2
+        )
+        monkeypatch.setattr(_timers, "ticks_add", lambda a, b: (a + b) % WRAP)
+        monkeypatch.setattr(_timers, "sleep_ms", self.sleep_ms)
+        monkeypatch.setattr(_timers, "running", [])
+
+    def stall(self, ms):
+        """Pass time in which no callback can run, as in a garbage collection."""
+        self.ms += ms
+
+    def sleep_ms(self, ms):
+        end = self.ms + ms
+        while self.timers and not self._in_callback:
+            timer = min(self.timers, key=lambda timer: timer.due)
+            if timer.due > end:
+                break
+            self.ms = max(self.ms, timer.due)
+            waiting = (self.ms - timer.due) // timer.period + 1
+            timer.due += waiting * timer.period
+            self._in_callback = True
+            for _ in range(min(waiting, _QUEUE)):  # the rest vanish
+                timer.callback(timer)
+            self._in_callback = False
+        self.ms = max(self.ms, end)
+
+
+def install(monkeypatch, clock, board, volts):
+    """Make this process look like a board, whose ADC pins see volts(seconds)."""
+    esp32 = board.startswith("esp32")
+
+    class Pin:
+        def __init__(self, number):
+            self.number = number
+
+    class Timer:
+        PERIODIC = 1
+
+        def __init__(self, id):
+            if id not in (range(2 if board == "esp32c3" else 4) if esp32 else [-1]):
+                raise ValueError("invalid Timer number")
+            assert id == -1 or id not in [timer.id for timer in clock.timers], "timer in use"
+            self.id = id
+
+        def init(self, *, mode, period, callback):  # an ESP32 refuses hard=
+            self.period, self.callback, self.due = period, callback, clock.ms + period
+            clock.timers.append(self)
+
+        def deinit(self):
+            clock.timers.remove(self)
+
+    class Rp2Adc:
+        def __init__(self, pin):
+            assert isinstance(pin, Pin), "a bare channel number skips the pad's set-up"
+            assert pin.number in range(26, 29 if board == "pico_w" else 30)
+
+        def read_u16(self):
+            return _widened(volts(clock.ms / 1000) / 3.3)
+
+    class Esp32Adc:
+        ATTN_0DB, ATTN_2_5DB, ATTN_6DB, ATTN_11DB = range(4)
+
+        def __init__(self, pin, *, atten):  # required, since its default differs between versions
+            if pin.number not in (*_ADC1[board], *_ADC2[board]):
+                raise ValueError("invalid pin")
+            # Wi-Fi is on, so ADC2 silently reads 0.
+            self._top = _TOP_VOLTS[board][atten]
+            self._volts = lambda: volts(clock.ms / 1000) if pin.number in _ADC1[board] else 0
+
+        def read_u16(self):  # uncalibrated
+            return _widened(max(self._volts() / self._top, 0) ** 1.2)
+
+        def read_uv(self):
+            return 1000 * round(1000 * min(max(self._volts(), 0), self._top))
+
+    machine = types.ModuleType("machine")
+    machine.Pin, machine.Timer, machine.ADC = Pin, Timer, Esp32Adc if esp32 else Rp2Adc
+    monkeypatch.setitem(sys.modules, "machine", machine)
+    monkeypatch.setattr(_timers, "PLATFORM", "esp32" if esp32 else "rp2")
+    monkeypatch.setattr(_timers, "MACHINE_NAME", MACHINE_NAMES[board])
+    # Only the ADC module sees the board's platform, so files stay in the test's folder.
+    from streamfit.device import _adc
+
+    monkeypatch.setattr(_adc, "sys", types.SimpleNamespace(platform=_timers.PLATFORM))
+    return machine
+
+
+def _widened(share):
+    counts = min(max(round(share * 4095), 0), 4095)
+    return counts << 4 | counts >> 8
