@@ -101,7 +101,7 @@ class Board:
             # Entering sends Ctrl-C, so first let a main.py that is still booting finish.
             transport.serial.write(b"\r\x02")
             transport.read_until(1, b">>> ", timeout_overall=_PROMPT_S)
-            transport.enter_raw_repl(soft_reset=False)
+            transport.enter_raw_repl(soft_reset=False, timeout_overall=3 * _PROMPT_S)
         transport.serial.timeout = _REPLY_S
 
     @contextlib.contextmanager

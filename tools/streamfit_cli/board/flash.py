@@ -105,10 +105,9 @@ def _install_library(files: Files, library: dict[str, bytes]) -> None:
             files.write(changed, lambda size: progress.advance(task, size))
     # A stale .py would hide its .mpy.
     files.remove(path for path in found if path not in library and not path.endswith(".new"))
+    copied = f"Copied {len(changed)} library file{'' if len(changed) == 1 else 's'}"
     kept = len(library) - len(changed)
-    terminal.say(
-        f"Copied {len(changed)} library files" + f"; {kept} were up to date" * bool(kept) + "."
-    )
+    terminal.say(f"{copied}; {kept} were up to date." if kept else f"{copied}.")
 
 
 def _install_main(files: Files, replace: bool) -> None:

@@ -1,0 +1,75 @@
+"""What a flash decides before it writes anything."""
+
+import json
+
+import pytest
+from fake_machine import MACHINE_NAMES
+
+from streamfit_cli.board import settings
+from streamfit_cli.board.flash import _architecture
+from streamfit_cli.errors import CommandError
+
+PICO = MACHINE_NAMES["pico"]
+
+
+@pytest.mark.parametrize(
+    "board, machine_name",
+    [
+        *MACHINE_NAMES.items(),
+        ("pico2", "Raspberry Pi Pico 2 W with RP2350-RISCV"),
+        ("esp32s3", "Generic ESP32S3 module with Octal-SPIRAM with ESP32-S3"),
+    ],
+)
+def test_a_first_flash_takes_the_boards_defaults(repository, board, machine_name):
+    expected = (repository / "boards" / board / "streamfit.json").read_bytes()
+    assert settings.board_named_by(machine_name) == board
+    assert settings.updated(None, None, {}, machine_name) == expected
+
+
+def test_changes_are_typed_by_their_key():
+    changes = settings.parse_changes(["unit=5", " noise = 1e2", "average=4", "window_s=None"])
+    saved = b'\xef\xbb\xbf{"pin": 27,\r\n "window_s": 9}'
+    updated = json.loads(settings.updated(saved, None, changes, PICO))
+    assert updated == {"pin": 27, "unit": "5", "noise": 100, "average": 4}
+
+
+@pytest.mark.parametrize(
+    "saved, assignment, message",
+    [
+        (None, "period_ms", "KEY=VALUE"),
+        (None, "period=5", "no setting 'period'"),
+        (None, "period=", "no setting 'period'"),
+        (None, "divider=2,5", "divider must be a number, not '2,5'"),
+        (None, "divider=nan", "finite"),
+        (None, "pin=5", "26 to 29"),
+        (None, "pin=", "no pin"),
+        (b'{"pin": 26', "average=2", "not valid JSON"),
+    ],
+)
+def test_a_bad_change_is_named(saved, assignment, message):
+    with pytest.raises(CommandError, match=message):
+        settings.updated(saved, None, settings.parse_changes([assignment]), PICO)
+
+
+def test_a_chip_without_defaults():
+    with pytest.raises(CommandError, match="--board"):
+        settings.updated(None, None, {}, "ESP32C6 module with ESP32C6")
+
+
+# sys.implementation._mpy is the version, then 2 bits of sub-version at 8 and the architecture at 10.
+@pytest.mark.parametrize(
+    "mpy, architecture",
+    [(0x1306, "armv6m"), (0x1F06, "armv7emsp"), (0x2B06, "xtensawin"), (0x2F06, "rv32imc")]
+    + [(0x0306, None), (0x1206, None)],
+)
+def test_the_architecture_is_the_boards_own(mpy, architecture):
+    assert _architecture("rp2", (1, 25, 0), mpy) == architecture
+
+
+@pytest.mark.parametrize(
+    "platform, version, message",
+    [("rp2", (1, 24, 1), "1.24.1: install 1.25"), ("pyboard", (1, 25, 0), "not pyboard")],
+)
+def test_an_unsupported_board(platform, version, message):
+    with pytest.raises(CommandError, match=message):
+        _architecture(platform, version, 0x1306)
