@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Line = namedtuple("Line", ("intercept", "slope"))
 _END = object()
+_SIZED = list, tuple, range, array
 
 
 def linear_regression(xs: "Numbers", ys: "Numbers") -> Line:
@@ -36,8 +37,12 @@ def learn_many(model: Model, xs: "Any", ys: "Any", ws: "Any") -> None:
             return _absorb(model, block)
     batch = model._fresh()
     learn = batch.learn
-    for x, y, w in samples(xs, ys, ws):
-        learn(x, y, w)
+    if ws is None and type(xs) in _SIZED and type(ys) in _SIZED and len(xs) == len(ys):
+        for x, y in zip(xs, ys):  # samples() takes longer than a line's learn()
+            learn(x, y)
+    else:
+        for x, y, w in samples(xs, ys, ws):
+            learn(x, y, w)
     _absorb(model, batch._current())
 
 

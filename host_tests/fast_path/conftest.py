@@ -22,13 +22,18 @@ def board_files(repository, tmp_path_factory):
 
 
 def _runner(pico):
-    return lambda code: pico.run(PRELUDE + textwrap.dedent(code))
+    return lambda code: pico.run(PRELUDE + textwrap.dedent(code), limit_s=3)
 
 
 @pytest.fixture(scope="session")
-def on_pico(new_pico, board_files):
+def pico(new_pico, board_files):
+    return new_pico(board_files)
+
+
+@pytest.fixture(scope="session")
+def on_pico(pico):
     """Run code on an emulated Pico that has the library as .mpy. The tests share it."""
-    return _runner(new_pico(board_files))
+    return _runner(pico)
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@
 from array import array
 
 import pytest
+
 from fast_path.exact_sums import expected, expected_of_ints, reported
 from on_board import fast_path_cases as cases
 

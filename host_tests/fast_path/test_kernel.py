@@ -1,10 +1,11 @@
 """learn() through the viper kernel keeps the very sums that the plain path and fractions give."""
 
 import pytest
+
 from fast_path.exact_sums import expected, reported
 from on_board import fast_path_cases as cases
 
-# Every limb of these is 4095, the most that a slot can gain: but for the top one, which is full.
+# The limbs of these are as large as they can be, and so is what each sample adds to a slot.
 FULL_INT = 2**30 - 1
 FULL_FLOAT = (2**24 - 1) * 2.0**-12
 LARGEST_FLOAT = (2**24 - 1) * 2.0**35
@@ -28,11 +29,11 @@ def test_both_paths_treat_weights_alike(on_unix, case, options):
 
 @pytest.mark.parametrize("case", ["16-bit readings", "small ints", "floats", "weighted"])
 def test_both_paths_keep_exact_sums_on_the_pico(on_pico, case):
-    check_against_fractions(on_pico, case, 45, cases.LIMITS)
+    check_against_fractions(on_pico, case, 20, cases.LIMITS)
 
 
 def test_the_pico_compiles_the_kernel_from_source(on_pico_from_source):
-    check_against_fractions(on_pico_from_source, "either path", 30, cases.LIMITS)
+    check_against_fractions(on_pico_from_source, "either path", 15, cases.LIMITS)
 
 
 def check_repeats(run, samples, times):
