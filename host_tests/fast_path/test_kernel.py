@@ -109,7 +109,8 @@ BAD_SAMPLES = """
             try:
                 line.learn(*sample)
             except (TypeError, ValueError) as error:
-                assert str(error).startswith("xyw"[[v is bad for v in sample].index(True)] + " must")
+                name = "xyw"[[value is bad for value in sample].index(True)]
+                assert str(error).startswith(name + " must")
             else:
                 raise AssertionError(sample)
     cases.report(line)
