@@ -64,7 +64,7 @@ def burst(pin: int, samples: int, *, rate_hz: float = _TOP_HZ) -> "Fit":
 
 def _capture(pin: int, samples: int, period_ticks: int) -> Sums:
     from machine import ADC, Pin, mem32
-    from rp2 import DMA
+    from rp2 import DMA  # type: ignore[import-not-found]
     from uctypes import addressof
 
     from .._exact.blocks import add_moments, new_moments, ramp_sums
@@ -76,7 +76,7 @@ def _capture(pin: int, samples: int, period_ticks: int) -> Sums:
     memory = bytearray(2 << _RING_BITS)  # a ring must be aligned to its size
     ring = (addressof(memory) >> _RING_BITS) + 1 << _RING_BITS
     transfers = samples + 2 * _HALF  # so that the FIFO does not overflow after the last sample
-    dma = DMA()
+    dma: Any = DMA()  # its stub lacks the registers
     try:
         _halt_adc(mem32, idle)  # a soft reset leaves it as it was
         mem32[_FCS] = _FCS_TO_DMA | _FCS_OVER  # writing OVER clears it
