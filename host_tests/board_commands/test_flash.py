@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from serial_rig import Rig
 
+from serial_rig import Rig
 from streamfit_cli import bundle
 
 

@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from fake_machine import MACHINE_NAMES
 
+from fake_machine import MACHINE_NAMES
 from streamfit_cli.board import settings
 from streamfit_cli.board.flash import _architecture
 from streamfit_cli.errors import CommandError
@@ -56,7 +56,7 @@ def test_a_chip_without_defaults():
         settings.updated(None, None, {}, "ESP32C6 module with ESP32C6")
 
 
-# sys.implementation._mpy is the version, then 2 bits of sub-version at 8 and the architecture at 10.
+# sys.implementation._mpy has the version, a sub-version at bit 8, and the architecture at bit 10.
 @pytest.mark.parametrize(
     "mpy, architecture",
     [(0x1306, "armv6m"), (0x1F06, "armv7emsp"), (0x2B06, "xtensawin"), (0x2F06, "rv32imc")]

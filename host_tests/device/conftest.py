@@ -1,5 +1,6 @@
-import fake_machine
 import pytest
+
+import fake_machine
 
 
 @pytest.fixture(autouse=True)

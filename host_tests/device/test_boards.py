@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from fake_machine import MACHINE_NAMES
 
+from fake_machine import MACHINE_NAMES
 from streamfit.device import Monitor, boot
 
 

@@ -2,8 +2,9 @@
 
 from fractions import Fraction
 
-import oracle
 import pytest
+
+import oracle
 
 PERIOD_MS, HOUR, SAMPLES = 20_000, 180, 30 * 24 * 180
 

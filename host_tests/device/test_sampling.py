@@ -4,9 +4,9 @@ import itertools
 import statistics
 from fractions import Fraction
 
-import oracle
 import pytest
 
+import oracle
 from streamfit import FitError
 from streamfit.device import Monitor
 from streamfit_cli.emulator.signals import NoisySensor

@@ -7,10 +7,10 @@ import random
 from fractions import Fraction
 
 import numpy as np
-import oracle
 import pytest
 from scipy import signal, stats
 
+import oracle
 from streamfit import FitError
 from streamfit.device import Monitor
 

@@ -10,18 +10,20 @@ if TYPE_CHECKING:
 
 _HOMES = {"boot": "_boot", "burst": "_burst", "Monitor": "_monitor"}
 __all__ = list(_HOMES)
+# Stateless modules that a running monitor needs only now and then.
+_SPARE = (
+    "_batches _codec _files _names _refusals _student _summary device._boot device._honesty "
+    "device._settings device._settle device._status device._storage"
+)
 
 
-def _release() -> None:
-    """On a board, unload the stateless modules that a running monitor needs only now and then."""
+def _release(*more: str) -> None:
+    """On a board, unload the spare modules, and those with these full names."""
     if sys.implementation.name == "micropython":
-        for package, names in (
-            ("streamfit", "_batches _codec _files _names _refusals _student _summary"),
-            ("streamfit.device", "_boot _honesty _settings _settle _status _storage"),
-        ):
-            for name in names.split():
-                if sys.modules.pop(package + "." + name, None):
-                    delattr(sys.modules[package], name)
+        for name in ["streamfit." + name for name in _SPARE.split()] + list(more):
+            if sys.modules.pop(name, None):
+                package, _, module = name.rpartition(".")
+                delattr(sys.modules[package], module)
 
 
 def __getattr__(name: str) -> object:

@@ -1,7 +1,10 @@
 """The curve from a sensor's readings to the user's units, from a calibration's steps."""
 
+import sys
+
 from .._exact.dyadic import real
 from .._model import Model
+from . import _release
 from ._calibration import Uncalibrated
 
 TYPE_CHECKING = False
@@ -51,15 +54,20 @@ class Scale(Uncalibrated):
             self.summary += ", tared"
 
     def _use_curve(self, record: "Any") -> str:
+        loaded_before = list(sys.modules)
         from .._saved import from_record
 
         curve = from_record(record)
+        fit = curve.fit()
+        if curve.model.fast_path:
+            fit._model = Model()  # it predicts the same, and lets the kernel go
+        _release(*(name for name in sys.modules if name not in loaded_before and "." in name))
         units, sensor = curve.raw_units, self._sensor
         if not units:
             raise ValueError("the curve does not say what its x is: give it raw_units")
         if not sensor.gives(units):
             raise ValueError("the curve takes a function's readings, not those of " + sensor.label)
-        self._curve = curve.fit().predict
+        self._curve = fit.predict
         self._input_units = units
         self._range = curve.low, curve.high
         self.unit = curve.unit or self.unit
@@ -72,7 +80,8 @@ class Scale(Uncalibrated):
         if not points:
             return "uncalibrated"
         # The plain line spares a monitor the RAM of the fast one.
-        model = Model() if name == "line" else model_named(name)
+        model = Model() if name in ("line", "origin") else model_named(name)
+        model._first = int(name == "origin")
         xs, ys = [x for x, _ in points], [y for _, y in points]
         model.learn_many(xs, ys)  # refuses a point outside the model's domain
         distinct = min(len(set(xs)), len(set(ys)))  # repeats of a reference differ only by noise

@@ -1,0 +1,42 @@
+# Each target does its own set-up: a virtual environment in .venv, and MicroPython in your cache.
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PORTS := rp2 esp32
+
+.PHONY: demo test test-install lint bench runtimes
+
+demo: .venv/has-emulator
+	$(BIN)/streamfit demo $(ARGS)
+
+test: .venv/has-test runtimes
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not install" $(ARGS)
+
+test-install: .venv/has-test runtimes
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m install $(ARGS)
+
+lint: .venv/has-test .venv/has-lint $(PORTS:%=.venv/stubs-%)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy firmware/streamfit tools/streamfit_cli $(wildcard tools/benchmarks/*.py)
+	for port in $(PORTS); do \
+	  MYPYPATH=.venv/stubs-$$port $(BIN)/mypy --config-file firmware/mypy.ini --platform $$port \
+	    --custom-typeshed-dir .venv/stubs-$$port firmware examples || exit 1; \
+	done
+
+bench: .venv/has-emulator runtimes
+	$(BIN)/python tools/benchmarks/speed.py
+
+runtimes: .venv/has-emulator
+	@$(BIN)/python -m streamfit_cli.emulator.runtimes
+
+.venv/pyvenv.cfg:
+	$(PYTHON) -m venv .venv
+
+.venv/has-%: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(PIP) --editable '.[$*]'
+	@touch $@
+
+.venv/stubs-%: constraints.txt | .venv/pyvenv.cfg
+	rm -rf $@
+	$(PIP) --target $@ micropython-$*-stubs
