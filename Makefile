@@ -15,7 +15,7 @@ test: .venv/has-test runtimes
 test-install: .venv/has-test runtimes
 	$(BIN)/pytest --numprocesses auto --dist worksteal -m install $(ARGS)
 
-lint: .venv/has-test .venv/has-lint $(PORTS:%=.venv/stubs-%)
+lint: .venv/has-emulator .venv/has-test .venv/has-lint $(PORTS:%=.venv/stubs-%)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy firmware/streamfit tools/streamfit_cli $(wildcard tools/benchmarks/*.py)

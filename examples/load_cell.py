@@ -36,4 +36,4 @@ if len(scale.calibration.points) < 2:  # it is saved, so this happens once
 input("Put the empty bowl on it, then press Enter: ")
 scale.tare()
 input("Fill the bowl, then press Enter: ")
-print("%.1f g" % scale.read())
+print("%.1f g" % scale.read(), *scale.warnings)

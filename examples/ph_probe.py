@@ -13,4 +13,4 @@ for buffer_ph in (4.01, 7.00, 10.01):
 print(probe.calibration)  # a large error means a bad buffer: probe.calibration.undo()
 
 input("Put the probe in your sample, wait a minute, then press Enter: ")
-print("pH %.2f" % probe.read())
+print("pH %.2f" % probe.read(), *probe.warnings)

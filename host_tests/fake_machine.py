@@ -67,6 +67,9 @@ def install(monkeypatch, clock, board, volts):
         def __init__(self, number):
             self.number = number
 
+        def __call__(self):
+            return 0
+
     class Timer:
         PERIODIC = 1
 

@@ -74,6 +74,34 @@ def test_one_point_moves_only_the_offset():
     assert "1 missing" in repr(bench.monitor)
 
 
+@pytest.mark.parametrize("unit, warnings", [("pH", ["calibration incomplete"]), ("V", [])])
+def test_an_offset_alone_does_not_turn_volts_into_another_unit(fake_board, unit, warnings):
+    fake_board()
+    monitor = Monitor(26, unit=unit)
+    monitor.calibrate(7)
+    assert monitor.warnings == warnings
+
+
+def test_a_weight_that_was_never_put_on_is_refused():
+    bench = Bench()
+    bench.tare(10_000)
+    with pytest.raises(ValueError, match="not moved since the point for 0"):
+        bench.calibrate((10_000, 500))
+
+
+@pytest.mark.parametrize("model, points", [("line", [(0, 0), (1000, 500)]), ("origin", [])])
+def test_a_point_after_a_tare_is_refused_unless_the_tare_is_its_zero(model, points):
+    bench = Bench(model=model)
+    bench.calibrate(*points)
+    bench.tare(240)
+    with pytest.raises(ValueError, match="net or gross"):
+        bench.calibrate((2240, 1000))
+    assert bench.reads(240) == 0
+    bench.calibration.undo()
+    bench.calibrate((2000, 1000))
+    assert bench.reads(240) == 120
+
+
 def test_a_load_cell():
     bench = Bench(unit="g")
     bench.tare(10_000)
@@ -144,12 +172,13 @@ def test_a_change_restarts_the_trend_and_reset_keeps_the_calibration():
     assert bench.reads(3) == 30
 
 
+@pytest.mark.parametrize("take", [Monitor.step, Monitor.read])
 @pytest.mark.parametrize("raw, warns", [(100, False), (201, False), (210, True), (50, True)])
-def test_a_reading_outside_the_points_warns(raw, warns):
+def test_a_reading_outside_the_points_warns(take, raw, warns):
     bench = Bench()
     bench.calibrate((100, 1), (200, 2))
     bench.raw = raw
-    bench.monitor.step()
+    take(bench.monitor)
     assert bench.monitor.warnings == ["outside calibration"] * warns
 
 
@@ -208,6 +237,16 @@ def test_a_loaded_curve_is_fed_its_own_units(fake_board, raw_units, full_scale):
     volts[0] = 2.97
     assert monitor.step() == pytest.approx(92, abs=0.04)
     assert monitor.warnings == ["outside calibration"]
+
+
+def test_a_point_does_not_label_a_curve_with_no_unit_as_volts(fake_board):
+    fake_board()
+    monitor, curve = Monitor(26), curve_on("volts", 2)
+    curve.unit = None
+    monitor.calibration.load(curve)
+    monitor.calibrate(52)
+    monitor.step()
+    assert "now      52\n" in repr(monitor)
 
 
 def test_an_esp32_feeds_a_curve_of_counts_real_counts(fake_board):

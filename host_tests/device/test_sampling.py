@@ -179,6 +179,43 @@ def test_scattered_heavy_clipping_warns(fake_board, clock):
     assert (monitor.clipped, monitor.warnings) == (20, ["clipped"])
 
 
+@pytest.mark.parametrize("readings, warning", [([0, 100], "unsteady"), ([None], "failing")])
+def test_it_warns_while_nothing_is_being_learned(readings, warning):
+    sensor = itertools.chain([5] * 200, readings * 10, itertools.repeat(5))
+    monitor = Monitor(sensor.__next__, average=2, noise=1)
+    for _ in range(109):
+        monitor.step(dt_ms=100)
+    assert monitor.warnings == []
+    monitor.step(dt_ms=100)
+    assert monitor.warnings == [warning]
+    monitor.step(dt_ms=100)
+    assert monitor.warnings == []
+
+
+def test_it_warns_when_most_samples_are_skipped():
+    monitor = Monitor(itertools.cycle([0, 100, 0, 100, 5, 5]).__next__, average=2, noise=1)
+    for _ in range(30):
+        monitor.step(dt_ms=100)
+    assert (monitor.skipped, monitor.warnings) == (20, ["unsteady"])
+
+
+def test_an_old_sample_is_shown_with_its_age(clock):
+    monitor = Monitor(lambda: 21.5, unit="C")
+    monitor.step()
+    clock.stall(300_000)
+    assert "last     21.5 C, 5 min ago\n" in repr(monitor)
+
+
+def test_a_pin_object_is_not_taken_for_a_function(fake_board):
+    with pytest.raises(TypeError, match="pin must be a number"):
+        Monitor(fake_board().Pin(26))
+
+
+def test_a_window_too_short_for_a_fit_is_refused():
+    with pytest.raises(ValueError, match="window_s of 60 .* period_ms of 60000"):
+        Monitor(lambda: 1, window_s=60, period_ms=60_000)
+
+
 def test_a_sample_weighs_its_steadiness():
     noise = 2
     samples = [(9, 10, 11), (18, 20.1, 22.2), (20, 25, 30), (0, 40, 80), (47, 50, 56), (60, 60, 60)]

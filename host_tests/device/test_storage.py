@@ -50,6 +50,18 @@ def test_names_keep_two_monitors_apart(calibrated):
     assert [Monitor(lambda: 5, name=name).read() for name in (None, "b", "c")] == [7, 9, 5]
 
 
+def test_a_second_monitor_with_no_name_does_not_overwrite_the_first(fake_board):
+    fake_board()
+    first, second = Monitor(26), Monitor(27)
+    first.calibrate(7)
+    with pytest.raises(ValueError, match="its own name"):
+        second.calibrate(9)
+    assert Monitor(26).read() == pytest.approx(7)
+    Monitor(26).tare()
+    with pytest.raises(ValueError, match="changed after"):
+        first.calibration.undo()
+
+
 def test_a_damaged_calibration_is_set_aside_and_reported_at_every_boot(calibrated):
     whole = CALIBRATION.read_bytes()
     damaged = [whole[:-1], b"", whole[:20] + b"?" + whole[21:]]
@@ -96,6 +108,18 @@ def test_a_trend_across_sleeps_is_the_trend_without_them(clock, window_s):
     assert woken.fit().coefficients == awake.fit().coefficients
     assert woken.slope_interval == awake.slope_interval is not None
     assert woken.when(3) == awake.when(3)
+
+
+def test_a_trend_saved_with_a_window_still_finds_a_bend_without_one(clock):
+    windowed = Monitor(lambda: 0, window_s=3)
+    for _ in range(10):
+        windowed.step(dt_ms=1000)
+    windowed.save()
+    monitor = Monitor((t * t for t in range(300)).__next__)
+    assert monitor.restore()
+    for _ in range(300):
+        monitor.step(dt_ms=1000)
+    assert (monitor.n, monitor.warnings) == (303, ["curved"])
 
 
 def test_a_trend_in_other_units_is_not_continued(calibrated):

@@ -52,6 +52,7 @@ class Calibration:
         stem = "streamfit-" + name if name else "streamfit"
         self._stem = folder + stem
         self._steps: Steps = []
+        self._stamp: int | None = None  # of the file, when this monitor last read or wrote it
         self._scale = self._scale_of([])
         self._problem: tuple[str, str] | None = None  # why the saved steps are not applied
         if any(file.startswith(stem + ".calibration") for file in os.listdir(folder or ".")):
@@ -107,7 +108,8 @@ class Calibration:
         settled = settle(sample, timeout_s)
         steps = self._steps
         if reference is not None:
-            for x, other, _ in self.points:
+            zero = [(step[1], 0, 0) for step in steps[-1:] if step[0] == "tare"]
+            for x, other, _ in self.points or zero:
                 if other != reference and abs(x - settled.mean) <= settled.noise:
                     why = "the reading has not moved since the point for %g" % other
                     raise ValueError(why + ": change the input, or undo() that point")

@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from ._settle import Settled
     from ._status import Status
 
-    # The trend, the clock at its end, the last value and input, and the clipped samples in a row.
-    State = tuple[_trend.Trend, int, float | None, float | None, int]
+    # The trend, the clock at its end, the last value, why that was not learned, and how many
+    # samples in a row were not.
+    State = tuple[_trend.Trend, int, float | None, str | None, int]
 
 
 class Monitor:
@@ -33,7 +34,7 @@ class Monitor:
 
         if read is not None and settings.get("pin") is not None:
             raise ValueError("give either read or pin, not both")
-        if callable(read):
+        if callable(read) and type(read).__name__ != "Pin":  # calling a Pin gives 0 or 1
             self._settings = checked(settings)
             self._sensor = Sensor(read, self._settings)
         else:
@@ -46,7 +47,7 @@ class Monitor:
             self._sensor = open_adc(self._settings)
         settings = self._settings
         self._rules = Model(near_zero=settings["near_zero"], near_one=settings["near_one"])
-        self._window_ms = settings["window_s"] and max(round(settings["window_s"] * 1000), 1)
+        self._window_ms = settings["window_s"] and round(settings["window_s"] * 1000)
         self._ticker = _timers.Ticker(settings["period_ms"], self._serve)
         self._busy = False
         self.reset()
@@ -70,6 +71,7 @@ class Monitor:
         """Restart the trend and the counts. The calibration stays."""
         self._state = _trend.EMPTY, _timers.ticks_ms(), None, None, 0
         self._ticker.missed = self._errors = 0
+        self._input: float | None = None  # the latest that the calibration was given
         self.last_error: Exception | None = None
 
     def step(self, dt_ms: "int | None" = None) -> "float | None":
@@ -92,7 +94,8 @@ class Monitor:
     def read(self) -> float:
         """Return a new sample, calibrated."""
         scale = self.calibration._scale
-        return scale.value(scale.input(self.raw()))
+        self._input = x = scale.input(self.raw())
+        return scale.value(x)
 
     def fit(self) -> "Fit":
         """Return the fit of read() against the seconds since reset()."""
@@ -179,7 +182,7 @@ class Monitor:
 
     def _facts(self) -> "dict[str, Any]":
         """Return the state as literals. `streamfit watch` reads their repr()."""
-        trend, tick, value, x, clipped_run = self._state
+        trend, tick, value, unlearned, unlearned_run = self._state
         settings, error = self._settings, self.last_error
         name = settings["name"]
         return {
@@ -191,13 +194,14 @@ class Monitor:
             "trend": [(ms, clipped, tuple(sums)) for ms, clipped, sums in _trend.unpacked(trend)],
             "age_ms": _ms_since(tick),
             "value": value,
-            "clipped_run": clipped_run,
+            "unlearned": unlearned,
+            "unlearned_run": unlearned_run,
             "missed": self.missed,
             "errors": self._errors,
             "error": error and "%s: %s" % (type(error).__name__, error),
             "unit": self.calibration._scale.unit,
             "calibration": self.calibration._scale.summary,
-            "warnings": self.calibration._warnings(x),
+            "warnings": self.calibration._warnings(self._input),
         }
 
     def _alone(self, action: "Callable[..., Any]", *arguments: "Any") -> "Any":
@@ -224,7 +228,7 @@ class Monitor:
         return True
 
     def _step(self, dt_ms: "int | None") -> "float | None":
-        trend, tick, _, _, clipped_run = self._state
+        trend, tick, _, _, run = self._state
         now = _timers.ticks_ms()
         if dt_ms is None:
             dt_ms = _timers.ticks_diff(now, tick)
@@ -233,22 +237,23 @@ class Monitor:
         time_ms, clipped, sums = trend[-1]
         time_ms += dt_ms
         scale = self.calibration._scale
-        value = x = None
+        value = unlearned = None
         try:
             raw, weight, railed = self._sensor.sample()
             if railed:
                 clipped += 1
-                clipped_run = min(clipped_run + 1, 1000)
+                unlearned = "clipped"
             else:
-                clipped_run = 0
-                x = scale.input(raw)
+                self._input = x = scale.input(raw)
                 value = scale.value(x)
                 sums = self._rules._updated(sums, time_ms, value, weight, 1)
+                if sums.n == trend[-1][2].n:
+                    unlearned = "unsteady"
         except Exception as error:  # time still passes
-            value = None
+            value, unlearned = None, "failing"
             self._fail(error)
         trend = _trend.extended(trend, (time_ms, clipped, sums), self._window_ms)
-        self._state = trend, now, value, x, clipped_run
+        self._state = trend, now, value, unlearned, min(run + 1, 1000) if unlearned else 0
         return value
 
     def _fail(self, error: Exception) -> None:

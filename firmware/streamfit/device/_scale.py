@@ -34,16 +34,18 @@ class Scale(Uncalibrated):
             if step[0] == "tare":
                 tare = real(step[1], "a tare")
                 continue
-            # Taring an empty scale, then adding a known weight, makes two points.
-            if tare is not None and not (self._points or loaded) and name[:4] in ("line", "poly"):
-                self._points.append((tare, 0))
+            if tare is not None:
+                if self._points or loaded or name[:4] not in ("line", "poly"):
+                    raise ValueError("after a tare, a reference could be net or gross: undo() it")
+                self._points.append((tare, 0))  # an empty scale, before a known weight
             self._points.append((real(step[1], "a reading"), real(step[2], "a reference")))
             tare = None
         if len(self._points) > _MOST_POINTS:
             raise ValueError("a calibration holds at most %d points" % _MOST_POINTS)
 
         if self._points or loaded:
-            self.unit = settings["unit"] or (self.unit if len(self._points) == 1 else "")
+            only_offset = len(self._points) == 1 and not loaded
+            self.unit = settings["unit"] or (self.unit if only_offset else "")
         self.summary = self._use_curve(steps[0][1]) if loaded else self._use_points(name)
         self._offset = 0.0
         if self._points and (loaded or not self._range):  # the points did not shape the curve
@@ -83,14 +85,16 @@ class Scale(Uncalibrated):
         model = Model() if name in ("line", "origin") else model_named(name)
         model._first = int(name == "origin")
         xs, ys = [x for x, _ in points], [y for _, y in points]
-        model.learn_many(xs, ys)  # refuses a point outside the model's domain
+        for x, y in points:
+            model.learn(x, y)  # refuses a point outside the model's domain
         distinct = min(len(set(xs)), len(set(ys)))  # repeats of a reference differ only by noise
         missing = model._column_count() + 1 - model._first - distinct
         summary = "%s, %d point%s" % (name, len(points), "s" * (len(points) > 1))
         if missing > 0:
             interim = "a line" if distinct > 1 else "an offset"
             summary += "; %d missing, so only %s for now" % (missing, interim)
-            if name != "line":
+            # An offset alone mends a reading that is already in the right unit.
+            if name != "line" or self._sensor.unit not in (None, self.unit):
                 self._incomplete = "%s needs %d more" % (name, missing)
             if distinct == 1:
                 return summary

@@ -46,6 +46,9 @@ def checked(given: "dict[str, Any]") -> "dict[str, Any]":
         raise ValueError("need 0 <= near_zero < near_one <= 1, not %g and %g" % near)
     if settings["noise"] and settings["average"] < 2:
         raise ValueError("noise needs an average of 2 or more, to see how steady a sample is")
+    span = settings["window_s"], settings["period_ms"]
+    if span[0] and round(span[0] * 1000) < 3 * span[1]:
+        raise ValueError("window_s of %g holds under 3 samples at a period_ms of %d" % span)
     return settings
 
 

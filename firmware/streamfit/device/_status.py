@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from .._fit import Fit
 
 _HEAVY_CLIPPING = 0.05  # of the samples
-_STUCK = 10  # clipped samples in a row
+_STUCK = 10  # samples in a row that were not learned
+_STALE_MS = 5000  # past the period
 
 
 class Status:
@@ -40,8 +41,13 @@ class Status:
             if curved:
                 self._warn("curved", "this slope is not the present one; set a shorter window_s")
         seen = self.n + self.skipped + self.clipped
-        if self.clipped > _HEAVY_CLIPPING * seen or facts["clipped_run"] >= _STUCK:
+        stuck = facts["unlearned"] if facts["unlearned_run"] >= _STUCK else None
+        if self.clipped > _HEAVY_CLIPPING * seen or stuck == "clipped":
             self._warn("clipped", "readings sit on the ADC's rail; check the wiring and divider")
+        if self.skipped > max(self.n, _STUCK) or stuck == "unsteady":
+            self._warn("unsteady", "samples are too noisy to learn; check the wiring or `noise`")
+        if stuck == "failing":
+            self._warn("failing", "the sensor gives only errors, so the trend is an old one")
         self.warnings += facts["warnings"]
 
     def _warn(self, name: str, explanation: str) -> None:
@@ -65,10 +71,13 @@ class Status:
             counts += ", %d failed" % facts["errors"]
         lines = ["  ".join(heading), counts]
         value = facts["value"]
+        reading = facts["unlearned"]
         if value is not None:
-            lines.append(("now      %.*g %s" % (_digits(value, 4), value, facts["unit"])).rstrip())
-        elif facts["clipped_run"]:
-            lines.append("now      clipped")
+            reading = ("%.*g %s" % (_digits(value, 4), value, facts["unit"])).rstrip()
+        if reading and facts["age_ms"] > facts["period_ms"] + _STALE_MS:
+            lines.append("last     %s, %s ago" % (reading, duration(facts["age_ms"] / 1000)))
+        elif reading:
+            lines.append("now      " + reading)
         lines.append("trend    " + self._rate())
         if facts["calibration"]:
             lines.append("scale    " + facts["calibration"])

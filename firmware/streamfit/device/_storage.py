@@ -19,7 +19,12 @@ _STEP_LENGTHS = {"point": 3, "tare": 2, "curve": 2, "clear": 1}
 
 def save_steps(calibration: "Calibration", steps: "Steps") -> None:
     record = ["calibration", calibration._monitor._sensor.identity, steps]
-    write(calibration._stem + ".calibration", encode(record))
+    path = calibration._stem + ".calibration"
+    if _stamp(path) not in (None, calibration._stamp):
+        why = "%s changed after this monitor read it" % path
+        raise ValueError(why + ": give each monitor its own name, or restart this one")
+    write(path, encode(record))
+    calibration._stamp = _stamp(path)
 
 
 def load_steps(calibration: "Calibration") -> "tuple[str, Steps]":
@@ -33,6 +38,7 @@ def load_steps(calibration: "Calibration") -> "tuple[str, Steps]":
 
     path = calibration._stem + ".calibration"
     saved = _read(path, build)
+    calibration._stamp = _stamp(path)
     if not saved and exists(path + ".damaged1"):  # every boot says so, until a new one is saved
         raise ValueError("a damaged file was set aside as %s.damaged1" % path)
     return saved or ("", [])
@@ -74,6 +80,14 @@ def _read(path: str, build: "Callable[[Any], Any]") -> "Any":
         return read(path, build) if saved_at(path) else None
     except ValueError as error:
         raise ValueError("%s; it is now %s" % (error, set_aside(path, "damaged")))
+
+
+def _stamp(path: str) -> "int | None":
+    name = saved_at(path)
+    if not name:
+        return None
+    with open(name, "rb") as file:
+        return crc32(file.read()[:-4])  # with its own CRC, every file would give the same one
 
 
 def _fingerprint(calibration: "Calibration") -> int:

@@ -40,7 +40,10 @@ def _is_full(marks: "list[Mark]", time_ms: int, n: int, window_ms: "int | None")
     opened_ms, _, before = marks[-1]
     if window_ms and (time_ms - opened_ms) * BUCKETS >= window_ms:
         return True
-    return not marks[0][2].n and (n - before.n) * BUCKETS > n  # until the window starts to move
+    dropped = marks[0][2].n
+    if window_ms and dropped:  # the window is moving, so time alone decides
+        return False
+    return (n - before.n) * BUCKETS > n - dropped
 
 
 def total(trend: "Trend") -> Sums:

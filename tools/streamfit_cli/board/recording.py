@@ -1,7 +1,7 @@
 """The CSV file of `streamfit watch`. It is only ever added to."""
 
 import csv
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from streamfit.device._status import Status
@@ -31,9 +31,10 @@ class Recording:
         if time_ms == self._last_ms or status.facts["value"] is None:
             return
         self._last_ms = time_ms
+        taken = datetime.now() - timedelta(milliseconds=status.facts["age_ms"])
         self._append(
             [
-                datetime.now().astimezone().isoformat(timespec="milliseconds"),
+                taken.astimezone().isoformat(timespec="milliseconds"),
                 time_ms / 1000,
                 status.facts["value"],
                 # A spreadsheet would run such a cell as a formula.
