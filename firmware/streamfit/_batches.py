@@ -55,7 +55,7 @@ def merge(model: Model, other: Model) -> None:
 
 def _absorb(model: Model, more: Sums) -> None:
     sums = merged(model._sums, more)
-    if max(sums.values) >> limit_bits(len(sums.exponents)) > 0:
+    if max(sums.values) >> limit_bits(len(sums.exponents), model._EVEN_COLUMNS) > 0:
         from ._refusals import too_wide
 
         raise too_wide(model)

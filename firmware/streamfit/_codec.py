@@ -86,7 +86,7 @@ def sums_record(sums: Sums) -> "list[Any]":
     return list(sums[:3]) + [list(map(Exact, sums.values, units(sums.exponents)))]
 
 
-def sums_from(record: "Any", columns: int) -> Sums:
+def sums_from(record: "Any", columns: int, even: bool = False) -> Sums:
     n, skipped, clamped, numbers = record
     if not all(type(count) is int and count >= 0 for count in (n, skipped, clamped)):
         raise ValueError("a count is damaged")
@@ -104,7 +104,7 @@ def sums_from(record: "Any", columns: int) -> Sums:
         at += columns - i
     exponents[0] = weight
     scaled = list(zip(pairs, units(exponents)))
-    limit = limit_bits(columns) * 5 // 4  # these exponents may be below the learner's
+    limit = limit_bits(columns, even) * 5 // 4  # these exponents may be below the learner's
     if any(m and bit_length(m) + e - unit > limit for (m, e), unit in scaled):
         raise ValueError("its sums are too wide for this platform")
     return Sums(n, skipped, clamped, exponents, [m << e - unit for (m, e), unit in scaled])

@@ -67,6 +67,7 @@ class Model(Learner):
     _KIND = ""  # names the model in saved bytes
     _FIT = Fit
     _MAY_PASS_ORIGIN = False
+    _EVEN_COLUMNS = False  # many columns, each as wide as the last
     _shape: "tuple[Any, ...]" = ()  # the constructor's positional arguments
     _powers: "tuple[int, ...]" = (1,)  # of _input(x), in the columns after the constant
     _sums: Sums
@@ -151,7 +152,7 @@ class Model(Learner):
         if not self._near_one <= weight <= 1:
             sample[0] = split(self._max_weight if clamped else w, "w")
         try:
-            return added(sums, sample, sign, clamped)
+            return added(sums, sample, sign, clamped, self._EVEN_COLUMNS)
         except OverflowError:
             from ._refusals import too_wide
 

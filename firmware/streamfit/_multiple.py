@@ -15,7 +15,7 @@ class MultipleRegression(Model):
     """Weighted least squares for several inputs. x is a tuple with one value for each."""
 
     _KIND = "multiple"
-    _MAY_PASS_ORIGIN = True
+    _MAY_PASS_ORIGIN = _EVEN_COLUMNS = True
 
     def __init__(self, inputs: int, **options: "Any") -> None:
         inputs = whole(inputs, "inputs", 1, 8 if MICROPYTHON else 32)

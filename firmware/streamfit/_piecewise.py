@@ -18,6 +18,7 @@ class PiecewiseRegression(Model):
     """Weighted least squares for a continuous line whose slope changes at each break."""
 
     _KIND = "piecewise"
+    _EVEN_COLUMNS = True
 
     def __init__(self, breaks: "Numbers", **options: "Any") -> None:
         try:

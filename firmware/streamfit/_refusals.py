@@ -23,7 +23,7 @@ def bad_option(model: "Model", through_origin: object) -> ValueError:
 
 def too_wide(model: "Model", sample: "tuple[object, ...]" = ()) -> ValueError:
     what = "x=%s, y=%s, w=%s" % tuple(map(shown, sample)) if sample else "these samples"
-    limit = limit_bits(model._column_count() + 2)
+    limit = limit_bits(model._column_count() + 2, model._EVEN_COLUMNS)
     return ValueError(
         "%s would take the sums past %d bits: round or rescale the values" % (what, limit)
     )

@@ -98,7 +98,7 @@ def _model_from(record: "Any") -> Model:
     model = getattr(streamfit, _CLASSES[kind])(
         *shape, near_zero=near_zero, near_one=near_one, max_weight=max_weight, through_origin=first
     )
-    model._sums = sums_from(sums, model._column_count() + 2)
+    model._sums = sums_from(sums, model._column_count() + 2, model._EVEN_COLUMNS)
     return model
 
 

@@ -21,9 +21,12 @@ def empty(columns: int) -> Sums:
     return Sums(0, 0, 0, [0] * columns, [0] * (columns * (columns + 1) // 2))
 
 
-def limit_bits(columns: int) -> int:
-    """Return the widest sum that the solver can take: in a Pico's heap, or in seconds on a host."""
-    budget = 16_000 if MICROPYTHON else 2_400_000 // columns
+def limit_bits(columns: int, even: bool) -> int:
+    """Return the widest sum that the solver can take: in a Pico's heap, or in seconds on a host.
+
+    Columns of `even` width take twice the heap of a polynomial's, which start narrow.
+    """
+    budget = 16_000 >> even if MICROPYTHON else 2_400_000 // columns
     return min(budget // columns, 2 * MAX_INT_BITS + 128)
 
 
@@ -43,7 +46,7 @@ def entry(sums: Sums, i: int, j: int) -> int:
     return sums.values[i * len(sums.exponents) - i * (i + 1) // 2 + j]
 
 
-def added(sums: Sums, sample: "list[Pair]", sign: int = 1, clamped: int = 0) -> Sums:
+def added(sums: Sums, sample: "list[Pair]", sign: int, clamped: int, even: bool) -> Sums:
     """Add a sample [w, columns..., y], or with sign -1 remove it. May raise OverflowError."""
     exponents = sums.exponents
     row = []
@@ -51,7 +54,7 @@ def added(sums: Sums, sample: "list[Pair]", sign: int = 1, clamped: int = 0) -> 
         if exponent < exponents[i]:
             exponents = exponents[:i] + [exponent] + exponents[i + 1 :]
         row.append(mantissa << exponent - exponents[i])
-    limit = limit_bits(len(row))
+    limit = limit_bits(len(row), even)
     if max(max(row), -min(row)) >> limit:  # before multiplying, to refuse quickly
         raise OverflowError
     values = _in_units(sums, exponents)
