@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PYTEST := $(BIN)/pytest --numprocesses auto --maxschedchunk 1
 PORTS := rp2 esp32
 
 .PHONY: demo test test-install lint bench runtimes
@@ -10,10 +11,10 @@ demo: .venv/has-emulator
 	$(BIN)/streamfit demo $(ARGS)
 
 test: .venv/has-test runtimes
-	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not install" $(ARGS)
+	$(PYTEST) -m "not install" $(ARGS)
 
 test-install: .venv/has-test runtimes
-	$(BIN)/pytest --numprocesses auto --dist worksteal -m install $(ARGS)
+	$(PYTEST) -m install $(ARGS)
 
 lint: .venv/has-emulator .venv/has-test .venv/has-lint $(PORTS:%=.venv/stubs-%)
 	$(BIN)/ruff check .

@@ -18,6 +18,11 @@ settings.load_profile("seeded")
 REPOSITORY = Path(__file__).parents[1]
 
 
+def pytest_collection_modifyitems(items):
+    # The emulator's tests are the long ones, and at the end they would leave a core idle.
+    items.sort(key=lambda item: "pico_firmware" not in item.fixturenames)
+
+
 def _runtime(path):
     if not path.exists():
         reason = runtimes.build_obstacle() or "`make test` builds it"

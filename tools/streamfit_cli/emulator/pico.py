@@ -42,6 +42,8 @@ class Pico:
         self.device.cdc.on_serial_data = self.from_board.extend
         self._wire_adc()
         self._quiet_usb()
+        mcu, pios = self.device.mcu, self.device.mcu.pio
+        self._show_pios = self._simulator.clock.create_alarm(lambda: setattr(mcu, "pio", pios))
         self.device.mcu.core.pc = FLASH_START_ADDRESS
         self._await_usb()
 
@@ -57,6 +59,11 @@ class Pico:
                 cdc.send_serial_byte(self.to_board.pop(0))
             self._release_read.schedule(1000)
         self._pause.schedule(most_s * 1e9)
+        # A batch polls, after each instruction, the PIOs that it saw at its start. Hiding the idle
+        # ones for that moment saves 30% of the time; one that starts joins the next batch.
+        mcu = self.device.mcu
+        mcu.pio = [pio for pio in mcu.pio if not pio.stopped]
+        self._show_pios.schedule(0)
         self._simulator.stopped = False
         self._simulator._execute_batch()
 

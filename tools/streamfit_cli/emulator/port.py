@@ -9,6 +9,7 @@ import tty
 from .pico import Pico
 
 _MOST_LAG_S = 0.5  # busy code falls behind real time; the board catches up on this much
+_MOST_LEAD_S = 0.1  # a board that its owner ran ahead must not freeze until real time catches up
 _IDLE_S = 0.01
 
 
@@ -26,7 +27,7 @@ class SerialPort:
         """Move bytes and run the board for a moment, never ahead of real time."""
         pico = self._pico
         lag_s = time.monotonic() - self._power_up - pico.seconds
-        self._power_up += max(0, lag_s - _MOST_LAG_S)
+        self._power_up += lag_s - min(max(lag_s, -_MOST_LEAD_S), _MOST_LAG_S)
         if select.select([self._near], [], [], _IDLE_S if lag_s < 0 else 0)[0]:
             pico.to_board.extend(os.read(self._near, 4096))
         elif lag_s < 0:
