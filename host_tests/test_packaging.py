@@ -62,7 +62,7 @@ def test_a_fresh_install_runs_every_command(repository, new_pico, tmp_path, sour
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
-    url = f"git+{repository.as_uri()}"  # the last commit
+    url = f"git+file://localhost{repository}"  # the last commit; an older pip needs the host
     if source == "wheel":
         run(sys.executable, "-m", "build", "--outdir", "dist", repository)
         [url] = (wheel.as_uri() for wheel in tmp_path.glob("dist/*.whl"))

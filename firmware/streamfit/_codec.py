@@ -115,7 +115,7 @@ def _write(data: bytearray, value: "Any") -> None:
         data.append(_NONE)
     elif isinstance(value, str):
         _write_run(data, _TEXT, value.encode())
-    elif isinstance(value, bytearray):
+    elif isinstance(value, (bytes, bytearray, memoryview)):
         _write_run(data, _BYTES, value)
     elif isinstance(value, (list, tuple)):
         data.append(_LIST)
@@ -131,7 +131,7 @@ def _write(data: bytearray, value: "Any") -> None:
         _write_count(data, 2 * exponent if exponent >= 0 else -2 * exponent - 1)
 
 
-def _write_run(data: bytearray, tag: int, content: "bytes | bytearray") -> None:
+def _write_run(data: bytearray, tag: int, content: "bytes | bytearray | memoryview") -> None:
     data.append(tag)
     _write_count(data, len(content))
     data.extend(content)

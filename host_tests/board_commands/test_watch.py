@@ -78,7 +78,7 @@ def test_a_board_with_no_monitor(flashed, files, message):
     assert done.returncode == 1 and message in line
 
 
-def test_guided_calibration_then_a_loaded_curve(flashed, tmp_path):
+def test_guided_calibration_then_a_loaded_curve(flashed, new_pico, tmp_path):
     volts = [1.0]
     rig = flashed(lambda s: volts[0], period_ms=60_000, unit="pH")
     done = rig.streamfit("calibrate", typed="4,01\nseven\n1,000\n7\n")
@@ -99,5 +99,7 @@ def test_guided_calibration_then_a_loaded_curve(flashed, tmp_path):
     assert "give --raw-units" in rig.streamfit("calibrate", "--load", "curve").stderr
     done = rig.streamfit("calibrate", "--load", "curve", "--raw-units", "counts12")
     assert done.stdout == "GP26: a loaded curve on counts12 from 0 to 4095\n"
+    heap = "import gc; gc.collect(); print(gc.mem_alloc())"
+    assert int(rig.pico.run(heap)) - int(new_pico().run(heap)) <= 48 * 1024
     rig.pico.power_cycle()
     assert float(rig.pico.run("print(monitor.read())")) == pytest.approx(2000, abs=1)

@@ -149,3 +149,11 @@ def test_files_of_format_1_still_open():
     assert monitor.read() == 2
     assert monitor.restore()
     assert (monitor.n, monitor.fit().coefficients) == (20, (1, 1))
+
+
+def test_a_loaded_curve_of_format_1_still_opens():
+    """It is y = 1 + x^2 in cm, for x from 0 to 4."""
+    shutil.copytree(GOLDEN / "1", ".", dirs_exist_ok=True)
+    monitor = Monitor(lambda: 5, name="curve")
+    assert (monitor.step(), monitor.warnings) == (26, ["outside calibration"])
+    assert "now      26 cm" in repr(monitor)

@@ -4,6 +4,7 @@ import json
 import random
 
 import streamfit
+from streamfit._codec import encode
 from streamfit._names import model_named
 from streamfit_cli import bundle
 from streamfit_cli.emulator import runtimes
@@ -20,29 +21,30 @@ print(time.ticks_diff(time.ticks_us(), started))
 """
 
 
-def curve(name: str) -> bytes:
+def points(count: int) -> list[list[object]]:
+    return [["point", 1000.5 + 1500 * i, 1.25 + i * i] for i in range(count)]
+
+
+def curve(name: str) -> list[list[object]]:
     model = model_named(name)
     model.learn_many(range(1, 4096, 128), [x**0.5 for x in range(1, 4096, 128)])
-    return streamfit.Curve(model, low=0, high=4095, raw_units="counts12").to_bytes()
+    return [["curve", streamfit.Curve(model, low=0, high=4095, raw_units="counts12").to_bytes()]]
 
 
-def measure(model: str, points: int = 0, load: bytes = b"") -> tuple[int, int]:
+def measure(steps: list[list[object]], model: str = "line") -> tuple[int, int]:
     settings = {"pin": 26, "average": 8, "noise": 60, "model": model}
     files = {
         "main.py": bundle.MAIN_PY.read_bytes(),
         "streamfit.json": json.dumps(settings).encode(),
     }
+    if steps:
+        files["streamfit.calibration"] = encode(["calibration", "GP26 with divider 1", steps])
     noise = random.Random(1)
     pico = Pico(runtimes.pico_firmware(), bundle.compiled("armv6m") | files)
-    for point in range(1, points + 1):
-        pico.signal = lambda seconds, volts=point / 2: volts  # type: ignore[misc]
-        pico.run(f"monitor.calibrate({point**1.1}, timeout_s=0.1)")
-    if load:
-        pico.run(f"import streamfit; monitor.calibration.load(streamfit.from_bytes({load!r}))")
-    pico.signal = lambda seconds: 1 + noise.gauss(0, 0.003)
-    pico.power_cycle()
+    pico.signal = lambda seconds: 0.1 + noise.gauss(0, 0.003)
     pico.wait(3)
-    pico.run("repr(monitor)")
+    if warnings := pico.run("print(*monitor.warnings, end='')"):
+        raise RuntimeError(warnings)
     return int(pico.run(HEAP)), int(pico.run(STEP)) // 10
 
 
@@ -50,11 +52,12 @@ def main() -> None:
     bare = int(Pico(runtimes.pico_firmware()).run(HEAP))
     print("| Calibration | Heap | A sample |\n|---|---|---|")
     for name, (heap, step_us) in {
-        "None": measure("line"),
-        "A line, 3 points": measure("line", 3),
-        "`power`, 3 points": measure("power", 3),
-        "A loaded line": measure("line", load=curve("line")),
-        "A loaded cubic": measure("line", load=curve("poly3")),
+        "None": measure([]),
+        "A line, 3 points": measure(points(3)),
+        "A line, 32 points": measure(points(32)),
+        "`power`, 3 points": measure(points(3), "power"),
+        "A loaded cubic": measure(curve("poly3")),
+        "A loaded `poly10`": measure(curve("poly10")),
     }.items():
         print(f"| {name} | {(heap - bare) / 1024:.1f} KB | {step_us / 1000:.1f} ms |")
 

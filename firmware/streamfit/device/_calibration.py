@@ -1,6 +1,6 @@
 """A monitor's calibration: the steps that made it, kept on flash, and the scale that they give.
 
-A step is ["point", x, reference], ["tare", x], ["curve", record] or ["clear"].
+A step is ["point", x, reference], ["tare", x], ["curve", bytes] or ["clear"].
 """
 
 import os
@@ -86,8 +86,7 @@ class Calibration:
 
         if not isinstance(curve, Curve):
             raise TypeError("need a Curve, as `streamfit fit --save` makes")
-        self._refuse_if_foreign()
-        self._commit(self._in_force() + [["curve", curve._record()]])
+        self._install(curve.to_bytes())
 
     def __repr__(self) -> str:
         lines = [self._scale.summary or "uncalibrated"]
@@ -95,6 +94,10 @@ class Calibration:
             lines.append("%12s %12s %12s" % ("raw", "reference", "error"))
             lines += ["%12.7g %12.6g %+12.3g" % row for row in self.points]
         return "\n".join(lines + ["warning  %s: %s" % w for w in self._warnings(None)])
+
+    def _install(self, saved_curve: bytes) -> None:
+        self._refuse_if_foreign()
+        self._commit(self._in_force() + [["curve", saved_curve]])
 
     def _measure(self, reference: "float | None", timeout_s: float) -> "Settled":
         """Add a point, or with no reference a tare."""

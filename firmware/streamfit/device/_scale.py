@@ -55,21 +55,25 @@ class Scale(Uncalibrated):
             self._tared = self.value(tare)
             self.summary += ", tared"
 
-    def _use_curve(self, record: "Any") -> str:
+    def _use_curve(self, saved: bytes) -> str:
         loaded_before = list(sys.modules)
+        from .._codec import decode
         from .._saved import from_record
 
-        curve = from_record(record)
-        fit = curve.fit()
-        if curve.model.fast_path:
-            fit._model = Model()  # it predicts the same, and lets the kernel go
+        def build(record: "Any") -> "Any":
+            if record[1][0] == "line":  # the same sums, without loading the kernel for ever
+                record[1][:2] = ["polynomial", [1]]
+            return from_record(record)
+
+        curve = decode(saved, build)
+        predict = _predictor(curve.model)
         _release(*(name for name in sys.modules if name not in loaded_before and "." in name))
         units, sensor = curve.raw_units, self._sensor
         if not units:
             raise ValueError("the curve does not say what its x is: give it raw_units")
         if not sensor.gives(units):
             raise ValueError("the curve takes a function's readings, not those of " + sensor.label)
-        self._curve = fit.predict
+        self._curve = predict
         self._input_units = units
         self._range = curve.low, curve.high
         self.unit = curve.unit or self.unit
@@ -100,7 +104,7 @@ class Scale(Uncalibrated):
                 return summary
             model = Model()
             model.learn_many(xs, ys)
-        self._curve = model.fit().predict
+        self._curve = _predictor(model)
         xs += [0] * model._first
         self._range = min(xs), max(xs)
         return summary
@@ -123,3 +127,10 @@ class Scale(Uncalibrated):
                 why = "the raw reading is %g, and the calibration covers %g to %g" % (x, low, high)
                 found.append(("outside calibration", why))
         return found
+
+
+def _predictor(model: Model) -> "Callable[[float], float]":
+    """Return the fit's predict(), and let go of the integers that it does not need."""
+    fit: Any = model.fit()
+    fit._model._sums = fit._solution.sums = fit._solution._rows = fit._solution._squares = None
+    return fit.predict

@@ -41,8 +41,7 @@ def calibrate(
     with Board(port) as board:
         fetch(board)  # says why, if there is no monitor
         if curve:
-            loaded = f"__import__('streamfit').from_bytes({curve.to_bytes()!r})"
-            board.run(f"monitor.calibration.load({loaded})", _SETTLE_WAIT_S)
+            board.run(f"monitor.calibration._install({curve.to_bytes()!r})", _SETTLE_WAIT_S)
             _show(board)
             return
         _show(board)
