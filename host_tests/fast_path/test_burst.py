@@ -220,3 +220,11 @@ def test_another_chip_is_refused(monkeypatch, machine):
     monkeypatch.setattr(_timers, "MACHINE_NAME", machine)
     with pytest.raises(OSError, match=f"needs an RP2040, not {machine}"):
         burst(26, 100)
+
+
+def test_a_pico_w_keeps_its_radios_pin(monkeypatch):
+    from streamfit.device import _timers, burst
+
+    monkeypatch.setattr(_timers, "MACHINE_NAME", "Raspberry Pi Pico W with RP2040")
+    with pytest.raises(ValueError, match="26 to 28, not 29"):
+        burst(29, 100)

@@ -42,7 +42,8 @@ def burst(pin: int, samples: int, *, rate_hz: float = _TOP_HZ) -> "Fit":
     """
     if "RP2040" not in _timers.MACHINE_NAME:
         raise OSError("burst() needs an RP2040, not " + (_timers.MACHINE_NAME or _timers.PLATFORM))
-    pin = whole(pin, "pin", 26, 29)
+    has_radio = " W with " in _timers.MACHINE_NAME  # whose clock is GP29
+    pin = whole(pin, "pin", 26, 28 if has_radio else 29)
     samples = whole(samples, "samples", 2, _MOST_SAMPLES)
     if not _LOWEST_HZ <= real(rate_hz, "rate_hz") <= _TOP_HZ:
         raise ValueError(
