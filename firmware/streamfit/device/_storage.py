@@ -20,11 +20,12 @@ _STEP_LENGTHS = {"point": 3, "tare": 2, "curve": 2, "clear": 1}
 def save_steps(calibration: "Calibration", steps: "Steps") -> None:
     record = ["calibration", calibration._monitor._sensor.identity, steps]
     path = calibration._stem + ".calibration"
-    if _stamp(path) not in (None, calibration._stamp):
+    if _file_stamp(path) not in (None, calibration._stamp):
         why = "%s changed after this monitor read it" % path
         raise ValueError(why + ": give each monitor its own name, or restart this one")
-    write(path, encode(record))
-    calibration._stamp = _stamp(path)
+    data = encode(record)
+    write(path, data)
+    calibration._stamp = _stamp(data)
 
 
 def load_steps(calibration: "Calibration") -> "tuple[str, Steps]":
@@ -38,7 +39,7 @@ def load_steps(calibration: "Calibration") -> "tuple[str, Steps]":
 
     path = calibration._stem + ".calibration"
     saved = _read(path, build)
-    calibration._stamp = _stamp(path)
+    calibration._stamp = _file_stamp(path)
     if not saved and exists(path + ".damaged1"):  # every boot says so, until a new one is saved
         raise ValueError("a damaged file was set aside as %s.damaged1" % path)
     return saved or ("", [])
@@ -82,12 +83,16 @@ def _read(path: str, build: "Callable[[Any], Any]") -> "Any":
         raise ValueError("%s; it is now %s" % (error, set_aside(path, "damaged")))
 
 
-def _stamp(path: str) -> "int | None":
+def _file_stamp(path: str) -> "int | None":
     name = saved_at(path)
     if not name:
         return None
     with open(name, "rb") as file:
-        return crc32(file.read()[:-4])  # with its own CRC, every file would give the same one
+        return _stamp(file.read())
+
+
+def _stamp(data: bytes) -> int:
+    return crc32(data[:-4])  # with its own CRC, every file would give the same one
 
 
 def _fingerprint(calibration: "Calibration") -> int:
@@ -95,4 +100,4 @@ def _fingerprint(calibration: "Calibration") -> int:
     monitor, steps = calibration._monitor, calibration._in_force()
     settings = monitor._settings
     meaning = [monitor._sensor.identity, settings["divider"], settings["model"], steps]
-    return crc32(encode(meaning)[:-4])
+    return _stamp(encode(meaning))
