@@ -6,7 +6,6 @@ sh       each `streamfit` line must parse, since most need a board
 """
 
 import doctest
-import json
 import random
 import re
 import shlex
@@ -57,10 +56,7 @@ def test_board_sessions(page, new_pico):
     """Readings are noisy, so any number matches any other."""
     noise, held = random.Random(1), []
     pico = new_pico(
-        {
-            "main.py": bundle.MAIN_PY.read_bytes(),
-            "streamfit.json": json.dumps({"pin": 26, "average": 8}).encode(),
-        },
+        bundle.startup(pin=26, average=8),
         signal=lambda s: (held[-1] if held else 2.8 - 0.004 * s) + noise.gauss(0, 0.002),
     )
     pico.wait(5)

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from serial_rig import Rig
@@ -11,10 +9,7 @@ def flashed(new_pico, tmp_path):
     """Return a Rig whose Pico has booted as a flash leaves it."""
 
     def power_up(signal=lambda seconds: 1.0, files=None, **settings):
-        installed = {
-            "main.py": bundle.MAIN_PY.read_bytes(),
-            "streamfit.json": json.dumps({"pin": 26, **settings}).encode(),
-        }
+        installed = bundle.startup(**{"pin": 26, **settings})
         pico = new_pico(installed | (files or {}), signal=signal)
         pico.wait(1)
         pico.from_board.clear()

@@ -1,6 +1,5 @@
 """The monitor on the emulated Pico, started by main.py as at any power-up."""
 
-import json
 import random
 from pathlib import Path
 
@@ -19,14 +18,10 @@ for size in (2000, 500):  # a small file lives in its folder's own block
     except OSError:
         pass
 """
-HEAP = "import gc; gc.collect(); print(gc.mem_alloc())"
 
 
 def firmware(**settings):
-    return {
-        "main.py": bundle.MAIN_PY.read_bytes(),
-        "streamfit.json": json.dumps({"pin": 26, "average": 8, **settings}).encode(),
-    }
+    return bundle.startup(pin=26, average=8, **settings)
 
 
 def calibration_file(fake_board, points):
@@ -63,7 +58,7 @@ def test_at_100_hz_no_tick_is_missed_and_the_repl_answers(new_pico):
 
 
 def test_a_calibrated_monitor_holds_at_most_48_kb(new_pico, fake_board):
-    bare = int(new_pico().run(HEAP))
+    bare = new_pico().heap_used()
     files = firmware(unit="cm", noise=60, window_s=2) | calibration_file(fake_board, 3)
     noise = random.Random(1)
     pico = new_pico(files, signal=lambda s: 1 + noise.gauss(0, 0.003))
@@ -72,7 +67,7 @@ def test_a_calibrated_monitor_holds_at_most_48_kb(new_pico, fake_board):
     pico.wait(3)
     assert "scale    line, 3 points, tared" in pico.type("monitor")
     assert abs(float(pico.type("monitor.read()"))) < 0.05
-    assert int(pico.run(HEAP)) - bare <= 48 * 1024
+    assert pico.heap_used() - bare <= 48 * 1024
 
 
 def test_broken_settings_give_one_line_and_a_usable_repl(new_pico):

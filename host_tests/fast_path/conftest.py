@@ -1,7 +1,5 @@
-import subprocess
 import textwrap
 
-import mpy_cross
 import pytest
 
 from streamfit_cli import bundle
@@ -14,11 +12,9 @@ assert LinearRegression.fast_path is True
 
 
 @pytest.fixture(scope="session")
-def board_files(repository, tmp_path_factory):
-    output = tmp_path_factory.mktemp("cases") / "fast_path_cases.mpy"
+def board_files(repository):
     source = repository / "host_tests" / "on_board" / "fast_path_cases.py"
-    subprocess.run([mpy_cross.mpy_cross, "-o", output, source], check=True)
-    return {output.name: output.read_bytes()}
+    return {"fast_path_cases.mpy": bundle.mpy(source.name, source.read_bytes())}
 
 
 def _runner(pico):

@@ -1,6 +1,5 @@
 """The heap that a running monitor holds on the emulated Pico, and the time of one sample."""
 
-import json
 import random
 
 import streamfit
@@ -10,7 +9,6 @@ from streamfit_cli import bundle
 from streamfit_cli.emulator import runtimes
 from streamfit_cli.emulator.pico import Pico
 
-HEAP = "import gc; gc.collect(); print(gc.mem_alloc())"
 STEP = """
 import time
 monitor.stop()
@@ -32,11 +30,7 @@ def curve(name: str) -> list[list[object]]:
 
 
 def measure(steps: list[list[object]], model: str = "line") -> tuple[int, int]:
-    settings = {"pin": 26, "average": 8, "noise": 60, "model": model}
-    files = {
-        "main.py": bundle.MAIN_PY.read_bytes(),
-        "streamfit.json": json.dumps(settings).encode(),
-    }
+    files = bundle.startup(pin=26, average=8, noise=60, model=model)
     if steps:
         files["streamfit.calibration"] = encode(["calibration", "GP26 with divider 1", steps])
     noise = random.Random(1)
@@ -45,11 +39,11 @@ def measure(steps: list[list[object]], model: str = "line") -> tuple[int, int]:
     pico.wait(3)
     if warnings := pico.run("print(*monitor.warnings, end='')"):
         raise RuntimeError(warnings)
-    return int(pico.run(HEAP)), int(pico.run(STEP)) // 10
+    return pico.heap_used(), int(pico.run(STEP)) // 10
 
 
 def main() -> None:
-    bare = int(Pico(runtimes.pico_firmware()).run(HEAP))
+    bare = Pico(runtimes.pico_firmware()).heap_used()
     print("| Calibration | Heap | A sample |\n|---|---|---|")
     for name, (heap, step_us) in {
         "None": measure([]),

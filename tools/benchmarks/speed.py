@@ -2,14 +2,10 @@
 
 import ast
 import struct
-import subprocess
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
-
-import mpy_cross
 
 from streamfit_cli import bundle
 from streamfit_cli.emulator import runtimes
@@ -44,11 +40,8 @@ Rows = Iterator[Sequence[str]]
 
 def power_up() -> Pico:
     files = dict(bundle.compiled("armv6m"))
-    with tempfile.TemporaryDirectory() as folder:
-        for source in Path(__file__).with_name("on_board").glob("*.py"):
-            output = Path(folder, source.stem + ".mpy")
-            subprocess.run([mpy_cross.mpy_cross, "-o", output, source], check=True)
-            files[output.name] = output.read_bytes()
+    for source in Path(__file__).with_name("on_board").glob("*.py"):
+        files[source.stem + ".mpy"] = bundle.mpy(source.name, source.read_bytes())
     return Pico(runtimes.pico_firmware(), files)
 
 

@@ -1,6 +1,7 @@
 """The files that go on a board, found in a checkout or in the installed package."""
 
 import functools
+import json
 import subprocess
 import tempfile
 from pathlib import Path
@@ -28,14 +29,23 @@ def sources() -> dict[str, bytes]:
 @functools.cache
 def compiled(architecture: str | None) -> dict[str, bytes]:
     """Return the library as .mpy files. With no architecture, the viper kernels are left out."""
-    files = {}
+    return {
+        name.removesuffix(".py") + ".mpy": mpy(name.removeprefix("lib/"), text, architecture)
+        for name, text in sources().items()
+        if architecture or b"@micropython." not in text
+    }
+
+
+def mpy(name: str, text: bytes, architecture: str | None = None) -> bytes:
+    """Compile one module. Its tracebacks show `name`."""
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "module.py"), Path(folder, "module.mpy")
-        for name, text in sources().items():
-            if not architecture and b"@micropython." in text:
-                continue
-            source.write_bytes(text)
-            command = [mpy_cross.mpy_cross, "-s", name.removeprefix("lib/"), "-o", output, source]
-            subprocess.run(command + [f"-march={architecture}"] * bool(architecture), check=True)
-            files[name.removesuffix(".py") + ".mpy"] = output.read_bytes()
-    return files
+        source.write_bytes(text)
+        command = [mpy_cross.mpy_cross, "-s", name, "-o", output, source]
+        subprocess.run(command + [f"-march={architecture}"] * bool(architecture), check=True)
+        return output.read_bytes()
+
+
+def startup(**settings: object) -> dict[str, bytes]:
+    """Return the files that start a monitor with these settings at power-up."""
+    return {"main.py": MAIN_PY.read_bytes(), "streamfit.json": json.dumps(settings).encode()}

@@ -87,6 +87,10 @@ class Pico:
         reply = self._exchange(line.encode() + b"\r", b"\n>>> ", limit_s)
         return reply.partition("\n")[2].removesuffix(">>> ")
 
+    def heap_used(self) -> int:
+        """Return the bytes that a collection leaves."""
+        return int(self.run("import gc; gc.collect(); print(gc.mem_alloc())"))
+
     def power_cycle(self) -> None:
         self.to_board.clear()
         self.from_board.clear()
