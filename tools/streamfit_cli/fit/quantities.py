@@ -14,6 +14,7 @@ from ..logs.dropped import Unusable, quoted
 from ..logs.layout import Column
 from ..logs.log import Log
 from ..logs.numbers import Dress
+from ..logs.times import TimeReader
 from .columns import ROW, column_named, column_numbered, listed
 
 _LONGEST = 500
@@ -52,6 +53,7 @@ class Quantity:
     value: Callable[[], float]  # in the current row; may raise Unusable
     columns: tuple[Column, ...] = ()
     is_expression: bool = False
+    clock: TimeReader | None = None  # set if the values are seconds since a first date or time
 
 
 class Quantities:
@@ -73,6 +75,14 @@ class Quantities:
             except Unusable as why:
                 self._values[index] = why
 
+    def described(self, quantity: Quantity) -> str:
+        text = quantity.origin
+        for column in dict.fromkeys(quantity.columns):
+            if column.is_time:
+                subject = f"with {column.name} " * quantity.is_expression
+                text += f", {subject}in seconds since {self._log.time_readers[column].first_cell}"
+        return text
+
     def of_column(self, column: Column | None) -> Quantity:
         """Return a column, or for None the row number."""
         if column is None:
@@ -91,7 +101,8 @@ class Quantities:
         origin += f" {quoted(column.header)}" if column.header else ""
         if isinstance(column.form, Dress) and column.form.unit:
             origin += f", in {column.form.unit}"
-        return Quantity(column.header or f"c{column.index + 1}", origin, value, (column,))
+        name = column.header or f"c{column.index + 1}"
+        return Quantity(name, origin, value, (column,), clock=self._log.time_readers.get(column))
 
     def parse(self, flag: str, text: str) -> Quantity:
         text = text.strip()

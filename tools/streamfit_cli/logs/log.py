@@ -32,6 +32,7 @@ def open_log(
     encoding: str = "utf-8",
     decimal: str | None = None,
     time_format: str | None = None,
+    sheet: str | None = None,
 ) -> Iterator["Log"]:
     """Open a file, or standard input for "-". `decimal` is "." or ",", for where it is in doubt."""
     if time_format is not None:

@@ -124,6 +124,19 @@ class TimeReader:
         self._previous = self._days = 0
         self.first_cell = ""
 
+    @property
+    def start(self) -> datetime:
+        """The first row's time. Its date means nothing unless `has_date`."""
+        return datetime.min + timedelta(microseconds=self._first[0] if self._first else 0)
+
+    @property
+    def has_date(self) -> bool:
+        return self._first is not None and self._first[1] != "undated"
+
+    @property
+    def has_year(self) -> bool:
+        return self.has_date and self.start.year > 1904
+
     def __call__(self, cell: str) -> float:
         moment, reference = self._moment(cell)
         if self._first is None:
