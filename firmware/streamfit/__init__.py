@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from ._multiple import MultipleRegression as MultipleRegression
     from ._piecewise import PiecewiseRegression as PiecewiseRegression
     from ._polynomial import PolynomialRegression as PolynomialRegression
-    from ._saved import Curve as Curve
-    from ._saved import from_bytes as from_bytes
-    from ._saved import load as load
+    from ._records import Curve as Curve
+    from ._records import from_bytes as from_bytes
+    from ._records import load as load
     from ._transformed import ExponentialRegression as ExponentialRegression
     from ._transformed import LogarithmicRegression as LogarithmicRegression
     from ._transformed import PowerRegression as PowerRegression
@@ -27,9 +27,9 @@ _HOMES = {
     "MultipleRegression": "_multiple",
     "PiecewiseRegression": "_piecewise",
     "PolynomialRegression": "_polynomial",
-    "Curve": "_saved",
-    "from_bytes": "_saved",
-    "load": "_saved",
+    "Curve": "_records",
+    "from_bytes": "_records",
+    "load": "_records",
     "ExponentialRegression": "_transformed",
     "LogarithmicRegression": "_transformed",
     "PowerRegression": "_transformed",

@@ -31,10 +31,13 @@ def linear_regression(xs: "Numbers", ys: "Numbers") -> Line:
 
 def learn_many(model: Model, xs: "Any", ys: "Any", ws: "Any") -> None:
     if model.fast_path and ws is None and type(ys) is array:
-        from ._exact.blocks import sums_of_readings
-
-        if block := sums_of_readings(xs, ys):
-            return _absorb(model, block)
+        try:
+            from ._exact.blocks import sums_of_readings
+        except MemoryError:  # an ESP32 keeps native code in a small RAM of its own
+            pass
+        else:
+            if block := sums_of_readings(xs, ys):
+                return _absorb(model, block)
     batch = model._fresh()
     learn = batch.learn
     if ws is None and type(xs) in _SIZED and type(ys) in _SIZED and len(xs) == len(ys):

@@ -4,7 +4,7 @@ from math import sqrt
 
 from ._exact import FitError
 from ._exact.dyadic import real, shown
-from ._student import quantile
+from ._exact.student import quantile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

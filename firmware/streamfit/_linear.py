@@ -27,7 +27,7 @@ class LinearRegression(Model):
             self._learn(x, y, w)
 
         def reset(self) -> None:
-            tally = kernel.new_tally(self._near_zero, self._near_one, self._max_weight)
+            tally = kernel.new_tally(self._weights)
             if not self._tally:
                 self._tally, self._learn = tally, kernel.learner(tally, super().learn)
                 if type(self).learn is LinearRegression.learn:  # never hide a subclass's own
@@ -35,5 +35,6 @@ class LinearRegression(Model):
             self._tally[:], self._sums = tally, _NOTHING  # only the first store can fail
 
         def _current(self) -> Sums:
-            plain, tallied = kernel.snapshot(self)
+            plain, slots = self._sums, self._tally[:]
+            tallied = kernel.sums_of(slots)
             return tallied if plain is _NOTHING else merged(plain, tallied)

@@ -6,6 +6,7 @@ A model maps x to the columns of a linear problem, and y to its target.
 from ._exact.dyadic import lossless, real, shown, split
 from ._exact.solver import Solution
 from ._exact.sums import Sums, added, empty, skipping
+from ._exact.weights import Weights
 from ._fit import Fit
 
 TYPE_CHECKING = False
@@ -38,13 +39,13 @@ class Learner:
 
     def to_bytes(self) -> bytes:
         """Return the whole state, for streamfit.from_bytes()."""
-        from ._codec import encode
+        from ._saved.codec import encode
 
         return encode(self._record())
 
     def save(self, path: object) -> None:
         """Write the whole state, for streamfit.load(). A power cut leaves the old file or this."""
-        from ._files import write
+        from ._saved.files import write
 
         write(path, self.to_bytes())
 
@@ -94,6 +95,7 @@ class Model(Learner):
 
             raise bad_option(self, through_origin)
         self._first = int(through_origin)
+        self._weights = Weights(near_zero, near_one, max_weight)
         # As given, so that a board saves again just what it loaded.
         self._limits: Any = [
             limit and lossless(limit, "") for limit in (near_zero, near_one, max_weight)
@@ -176,7 +178,7 @@ class Model(Learner):
         return self._KIND, self._first, self._shape
 
     def _record(self) -> "list[Any]":
-        from ._saved import model_record
+        from ._records import model_record
 
         return model_record(self, self._current())
 

@@ -48,7 +48,7 @@ class Ring:
         number = unpack_from("<d" if mark == _FLOAT else "<q", buffer, at + 2)[0]
         if mark >= 0:
             return number
-        from ._codec import Exact
+        from ._saved.codec import Exact
 
         return Exact(number, mark)
 

@@ -79,7 +79,7 @@ class Window(Learner):
         return self._state[0]
 
     def _record(self) -> "list[Any]":
-        from ._codec import packed
+        from ._saved.codec import packed
 
         _, ring, count = self._state
         ring = ring.copy()  # a timer may go on learning

@@ -30,6 +30,13 @@ def limit_bits(columns: int, even: bool) -> int:
     return min(budget // columns, 2 * MAX_INT_BITS + 128)
 
 
+def too_wide(what: str, columns: int, even: bool) -> ValueError:
+    return ValueError(
+        "%s would take the sums past %d bits: round or rescale the values"
+        % (what, limit_bits(columns, even))
+    )
+
+
 def units(exponents: "list[int]") -> "list[int]":
     """Return the binary exponent of each sum."""
     columns = [0] + exponents[1:]

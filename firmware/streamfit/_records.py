@@ -2,10 +2,10 @@
 
 import streamfit
 
-from ._codec import decode, sums_from, sums_record, unpacked
 from ._exact.dyadic import lossless, real, shown
 from ._exact.sums import Sums
 from ._model import Learner, Model
+from ._saved.codec import decode, sums_from, sums_record, unpacked
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def from_bytes(data: bytes) -> "Any":
 
 def load(path: object) -> "Any":
     """Return the model, Window or Curve that save() wrote, or raise ValueError or OSError."""
-    from ._files import read
+    from ._saved.files import read
 
     return read(path, from_record)
 

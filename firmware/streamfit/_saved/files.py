@@ -1,0 +1,81 @@
+"""Files that a power cut leaves whole: the old one or the new one."""
+
+import os
+
+from .._exact import MICROPYTHON
+from .._exact.dyadic import shown
+from .codec import MAGIC, decode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from .codec import Built
+
+_NO_SPACE = 28  # ENOSPC, which MicroPython's errno lacks
+_MOST_BOARD_BYTES = 65536
+
+
+def exists(path: str) -> bool:
+    try:
+        os.stat(path)
+    except OSError:
+        return False
+    return True
+
+
+def write(path: object, data: bytes) -> None:
+    target = _name(path)
+    draft = target + ".tmp"
+    if saved_at(target) == draft:  # the only copy
+        os.rename(draft, target)
+    try:
+        with open(draft, "wb") as file:
+            file.write(data)
+            file.flush()
+            if hasattr(os, "fsync"):
+                os.fsync(file.fileno())
+    except OSError as error:
+        if exists(draft):
+            os.remove(draft)
+        cause = "the disk is full" if error.errno == _NO_SPACE else str(error)
+        raise OSError(error.errno, "cannot save %s: %s" % (target, cause))
+    getattr(os, "replace", os.rename)(draft, target)
+
+
+def saved_at(path: object) -> "str | None":
+    """Return the file that holds what was saved as `path`, if there is one."""
+    name = _name(path)
+    if exists(name):
+        return name
+    # FAT renames by deleting the target first, so a power cut can leave only the draft.
+    try:
+        return _decoded(name + ".tmp", lambda _: name + ".tmp")
+    except (OSError, ValueError):  # there is none, or it was never finished
+        return None
+
+
+def read(path: object, build: "Callable[[Any], Built]") -> "Built":
+    name = saved_at(path) or _name(path)
+    try:
+        return _decoded(name, build)
+    except ValueError as error:
+        raise ValueError("%s: %s" % (name, error))
+
+
+def _decoded(name: str, build: "Callable[[Any], Built]") -> "Built":
+    with open(name, "rb") as file:
+        size = os.stat(name)[6]
+        if file.read(len(MAGIC)) != MAGIC:  # some other file may be too large for memory
+            size = len(MAGIC)
+        if MICROPYTHON and size > _MOST_BOARD_BYTES:
+            raise ValueError("%d bytes is past a board's limit of %d" % (size, _MOST_BOARD_BYTES))
+        file.seek(0)
+        return decode(file.read(size), build)
+
+
+def _name(path: object) -> str:
+    if not (isinstance(path, str) or hasattr(path, "__fspath__")):
+        raise TypeError("path must be text, not " + shown(path))
+    return str(path)
