@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from itertools import islice
 
 from streamfit import FitError
-from streamfit._fit import Fit
-from streamfit._model import Model
 
 from ..errors import CommandError
+from ..library import Fit, Model
 from ..logs.dropped import Dropped, Unusable
 from .curvature import is_curved
 from .samples import Sample, Samples

@@ -9,10 +9,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from streamfit import FitError
-from streamfit._names import model_named
 
 from .. import terminal
 from ..errors import CommandError
+from ..library import model_named
 from ..logs.log import open_log
 from ..logs.numbers import MARKS
 from . import outputs, picture, report

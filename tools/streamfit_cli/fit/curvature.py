@@ -4,9 +4,8 @@ import math
 from collections.abc import Sequence
 
 from streamfit import PolynomialRegression
-from streamfit._model import Model
-from streamfit._student import quantile
 
+from ..library import Model, quantile
 from .samples import Sample
 
 _LEVEL = 0.995  # for each of two tests, so that about 1 sound fit in 100 is called curved

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import streamfit
-from streamfit._model import Model
 
 from ..errors import CommandError
+from ..library import Model
 from .analysis import Analysis
 from .picture import FORMATS
 

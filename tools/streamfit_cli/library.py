@@ -1,0 +1,11 @@
+"""The library's private mathematics, as far as the command needs it.
+
+No other file of the command imports it, so a move inside the library changes this file alone.
+"""
+
+from streamfit._fit import Fit
+from streamfit._model import Model
+from streamfit._names import model_named
+from streamfit._student import quantile
+
+__all__ = ["Fit", "Model", "model_named", "quantile"]
