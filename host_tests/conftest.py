@@ -1,6 +1,7 @@
 """Fixtures for the three tiers: CPython, 32-bit single-precision MicroPython, an emulated Pico."""
 
 import os
+import signal
 import subprocess
 import textwrap
 from pathlib import Path
@@ -18,9 +19,18 @@ settings.load_profile("seeded")
 REPOSITORY = Path(__file__).parents[1]
 
 
+def pytest_configure():
+    # A background job ignores SIGINT, and so would every command that a test stops with Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
 def pytest_collection_modifyitems(items):
-    # The emulator's tests are the long ones, and at the end they would leave a core idle.
-    items.sort(key=lambda item: "pico_firmware" not in item.fixturenames)
+    for item in items:
+        if "pico_firmware" in item.fixturenames:
+            item.add_marker("slow")
+    # At the end, the long tests would leave a core idle.
+    items.sort(key=lambda item: not item.get_closest_marker("slow"))
 
 
 def _runtime(path):
