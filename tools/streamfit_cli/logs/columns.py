@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Callable, Collection
 
 from ..errors import CommandError
-from ..logs.dropped import counted, quoted
-from ..logs.layout import Column
-from ..logs.log import Log
-from ..logs.numbers import dress_of
+from .dropped import counted, quoted
+from .layout import Column
+from .log import Log
+from .numbers import dress_of
 
 ROW = "row"
 _MOST_LISTED = 30
