@@ -9,7 +9,7 @@ from serial.tools import list_ports
 from serial.tools.list_ports_common import ListPortInfo
 
 from streamfit_cli import main
-from streamfit_cli.board import connection
+from streamfit_cli.board import connection, ports
 
 
 @pytest.fixture
@@ -29,10 +29,10 @@ def failure(monkeypatch, capsys):
 @pytest.fixture
 def plugged_in(monkeypatch):
     def plug(*devices):
-        ports = [ListPortInfo(name, skip_link_detection=True) for name in (*devices, "built-in")]
-        for number, port in enumerate(ports[:-1]):
+        found = [ListPortInfo(name, skip_link_detection=True) for name in (*devices, "built-in")]
+        for number, port in enumerate(found[:-1]):
             port.vid, port.serial_number = 0x2E8A, f"e66{number}"
-        monkeypatch.setattr(list_ports, "comports", lambda: ports)
+        monkeypatch.setattr(list_ports, "comports", lambda: found)
 
     return plug
 
@@ -55,7 +55,7 @@ def test_two_boards(failure, plugged_in):
     plugged_in("first", "second")
     assert "found 2 boards, so choose one with --port: first (n/a), second" in failure("flash")
     assert "no board has id:e669" in failure("flash", "--port", "id:e669")
-    assert connection._find("id:e661") == ("second", "id:e661")
+    assert ports.find("id:e661") == ("second", "id:e661")
 
 
 def test_a_busy_port(failure, plugged_in, silent_port):
@@ -65,7 +65,7 @@ def test_a_busy_port(failure, plugged_in, silent_port):
 
 
 def test_a_board_without_micropython(failure, silent_port, monkeypatch):
-    monkeypatch.setattr(connection, "_PROMPT_S", 0.1)
+    monkeypatch.setattr(connection, "_PROMPT_S", 0.02)
     assert "install MicroPython" in failure("flash", "--port", silent_port)
 
 

@@ -1,35 +1,42 @@
-"""Find a board, and run code on it without resetting it."""
+"""Reach a board without resetting it: through its REPL, or through a program that polls."""
 
 import ast
 import contextlib
-import errno
+import enum
 import io
 import re
 import struct
+import time
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Any
 
-import serial
-import typer
 from mpremote.transport import TransportError
 from mpremote.transport_serial import SerialTransport
-from serial.tools import list_ports
 
+from .. import terminal
 from ..errors import CommandError
+from . import ports
+from .listener import Kind, Listener, Polled
+from .ports import PortOption as PortOption
+from .ports import Unreachable as Unreachable
 
-PortOption = Annotated[
-    str | None,
-    typer.Option(
-        "--port", metavar="PORT", help="The board's serial port, or id:SERIAL. [default: find it]"
-    ),
-]
-
-_REPLY_S = 20  # generous, for an emulator on a busy machine
-_PROMPT_S = 4
+_REPLY_S = 30
+_PROMPT_S = 4  # for a main.py that is still booting
+_POLL_S = 12  # for a program's next poll()
+_EMULATOR_SLOWNESS = 6  # stretches every wait
+_INTERRUPTS = 4
 
 
-class Unreachable(CommandError):
-    """The board is not there, or has stopped answering."""
+class Stop(enum.Enum):
+    """Which programs may be stopped, to get at the REPL."""
+
+    NONE = enum.auto()
+    DEAF = enum.auto()  # those that do not poll
+    ANY = enum.auto()
+
+
+class Busy(CommandError):
+    """A program holds the board, and may not be stopped."""
 
 
 class Refusal(CommandError):
@@ -43,16 +50,24 @@ class Refusal(CommandError):
 
 
 class Board:
-    """An open raw REPL. Closing it leaves the board as it is, at its usual prompt."""
+    """An open raw REPL, or, if `polling`, a line to the program's poll().
 
-    def __init__(self, port: str | None) -> None:
-        self.port, self.address = _find(port)
+    Closing it leaves the board as it is: at its usual prompt, or in its program. A `wait_s` is
+    for a real board, and is stretched for an emulator.
+    """
+
+    def __init__(self, port: str | None, stop: Stop = Stop.ANY) -> None:
+        self.port, self.address = ports.find(port)
+        self.emulated = ports.is_emulator(self.port)
+        self.polling = False
+        self._holds_repl = False
+        self._parting_line = ""
         try:
             self._transport = SerialTransport(self.port, timeout=1)
         except (TransportError, ValueError):
-            raise Unreachable(_why_closed(self.port)) from None
+            raise Unreachable(ports.why_closed(self.port)) from None
         try:
-            self._enter()
+            self._connect(stop)
         except BaseException:
             self.close()
             raise
@@ -63,10 +78,17 @@ class Board:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def polled(self) -> list[Polled]:
+        """The monitors that the program answers for."""
+        return self._listener.monitors
+
     def run(self, code: str, wait_s: float = _REPLY_S) -> str:
         """Return what the code printed."""
+        if self.polling:
+            raise Busy(f"a program is running on {self.port}: stop it with Ctrl-C in `mpremote`")
         with self._talking():
-            output, error = self._transport.exec_raw(code, timeout=wait_s)
+            output, error = self._transport.exec_raw(code, timeout=self._stretched(wait_s))
         if error:
             raise Refusal(error.decode(errors="replace"))
         return str(output.decode(errors="replace"))
@@ -80,71 +102,110 @@ class Board:
         except (IndexError, SyntaxError, ValueError):
             raise CommandError(f"the board's reply is garbled: {''.join(reply)[:80]!r}") from None
 
-    def soft_reset(self) -> None:
+    def ask(self, request: str) -> Any:
+        """Return poll()'s answer to a request."""
         with self._talking():
-            self._transport.enter_raw_repl(soft_reset=True, timeout_overall=_REPLY_S)
+            reply = self._listener.ask(request, self._stretched(2 * _POLL_S))
+        if not reply:
+            raise Unreachable(f"the program on {self.port} no longer calls monitor.poll()")
+        if reply.error:
+            raise Refusal(reply.error)
+        return reply.value
+
+    def soft_reset(self) -> None:
+        self._parting_line = ""
+        with self._talking():
+            self._transport.enter_raw_repl(True, timeout_overall=self._stretched(_REPLY_S))
+
+    def leave_serving(self, variable: str) -> None:
+        """On closing, start the serve() of the monitor in this global."""
+        self._parting_line = f"{variable}.serve()\r"
 
     def close(self) -> None:
-        with contextlib.suppress(OSError):
-            self._transport.serial.write(b"\x03")  # in case we left in mid-command
-            self._transport.exit_raw_repl()
+        port = self._transport.serial
+        if self._holds_repl:
+            self._holds_repl = False
+            with contextlib.suppress(OSError):
+                port.write(b"\x03")  # in case we left in mid-command
+                self._transport.exit_raw_repl()
+                if self._parting_line:  # a Ctrl-C on its way would throw away what is typed
+                    self._await(b">>> ", _PROMPT_S)
+                    port.write(self._parting_line.encode())
+                    self._await(b"()\r\n", _PROMPT_S)
         with contextlib.suppress(OSError):
             self._transport.close()
-        self._transport.serial.close()
+        port.close()
 
-    def _enter(self) -> None:
-        transport = self._transport
-        with self._talking(
-            f"nothing answers as MicroPython on {self.port}: "
-            "install MicroPython from micropython.org/download, or choose another --port"
-        ):
-            # Entering sends Ctrl-C, so first let a main.py that is still booting finish.
-            transport.serial.write(b"\r\x02")
-            transport.read_until(1, b">>> ", timeout_overall=_PROMPT_S)
-            transport.enter_raw_repl(soft_reset=False, timeout_overall=3 * _PROMPT_S)
-        transport.serial.timeout = _REPLY_S
+    def _connect(self, stop: Stop) -> None:
+        with self._talking():
+            wait_s = self._stretched(_POLL_S if stop is Stop.NONE else _PROMPT_S)
+            self._listener = listener = Listener(self._transport.serial, wait_s)
+        if listener.kind is Kind.POLLING and stop is not Stop.ANY:
+            self.polling = True
+            return
+        if listener.kind is not Kind.REPL and stop is Stop.NONE:
+            raise Busy(
+                f"{self._what_was_found()}: have its loop call monitor.poll(), "
+                "or give --interrupt to stop it"
+            )
+        self._enter_repl()
+        serving = [each.variable for each in listener.monitors if each.serving]
+        if serving and serving[0] and serving[0].isidentifier():
+            terminal.note(f"Stopped the program on the board, {serving[0]}.serve(), for now.")
+            self.leave_serving(serving[0])
+        elif listener.kind is not Kind.REPL:
+            terminal.note("Stopped the program on the board. A reset starts main.py again.")
+
+    def _what_was_found(self) -> str:
+        if self._listener.kind is Kind.INPUT:
+            return f"the program on {self.port} is waiting in input()"
+        if self._listener.last_line:
+            return f"a program is running on {self.port}, and printed {self._listener.last_line!r}"
+        return f"{self.port} is silent, so it is running a program, or has no MicroPython"
+
+    def _enter_repl(self) -> None:
+        with self._talking():
+            self._transport.serial.timeout = 0.1
+            # A timer's callback can swallow a Ctrl-C, and so can the program.
+            for _ in range(_INTERRUPTS):
+                with contextlib.suppress(TransportError):
+                    self._transport.enter_raw_repl(False, self._stretched(_PROMPT_S) / 2)
+                    break
+            else:
+                raise Unreachable(self._why_no_repl())
+            self._transport.serial.timeout = self._stretched(_REPLY_S)
+        self._holds_repl = True
+
+    def _why_no_repl(self) -> str:
+        if self._listener.kind is not Kind.UNKNOWN:
+            return f"the program on {self.port} does not stop at Ctrl-C"
+        restart = "start the emulator again" if self.emulated else "unplug it and plug it in again"
+        return (
+            f"nothing answers as MicroPython on {self.port}: if a sensor has hung the board, "
+            f"{restart}; otherwise install MicroPython from micropython.org/download, "
+            "or choose another --port"
+        )
+
+    def _await(self, ending: bytes, wait_s: float) -> None:
+        port, heard = self._transport.serial, b""
+        deadline = time.monotonic() + self._stretched(wait_s)
+        while ending not in heard and time.monotonic() < deadline:
+            time.sleep(0.01)
+            heard += port.read(port.in_waiting)
+
+    def _stretched(self, wait_s: float) -> float:
+        return wait_s * _EMULATOR_SLOWNESS if self.emulated else wait_s
 
     @contextlib.contextmanager
-    def _talking(self, failure: str = "") -> Iterator[None]:
+    def _talking(self) -> Iterator[None]:
         try:
             with contextlib.redirect_stdout(io.StringIO()):  # mpremote prints stray bytes
                 yield
         except (TransportError, OSError, struct.error):
+            self._holds_repl = False  # it may have rebooted into a program, which Ctrl-C would end
             raise Unreachable(
-                failure or f"the board on {self.port} stopped answering: check its cable"
+                f"the emulator on {self.port} stopped answering: it has ended, or this computer "
+                "is too busy to run it"
+                if self.emulated
+                else f"the board on {self.port} stopped answering: check its cable"
             ) from None
-
-
-def _find(wanted: str | None) -> tuple[str, str]:
-    """Return the port, and an address that finds the same board after it is plugged in again."""
-    if wanted and not wanted.startswith("id:"):
-        return wanted, wanted
-    ports = sorted(port for port in list_ports.comports() if port.vid is not None)
-    if wanted:
-        ports = [port for port in ports if port.serial_number == wanted.removeprefix("id:")]
-        if not ports:
-            raise Unreachable(f"no board has {wanted}: `mpremote devs` lists those plugged in")
-    if not ports:
-        raise Unreachable(
-            "no board found: plug one in with a data cable, and install MicroPython on it "
-            "if it shows up as a drive; or try `streamfit demo`"
-        )
-    if len(ports) > 1:
-        listed = ", ".join(f"{port.device} ({port.description})" for port in ports)
-        raise Unreachable(f"found {len(ports)} boards, so choose one with --port: {listed}")
-    [port] = ports
-    return port.device, f"id:{port.serial_number}" if port.serial_number else port.device
-
-
-def _why_closed(port: str) -> str:
-    """Open the port again to learn the cause, which mpremote drops."""
-    try:
-        serial.Serial(port, exclusive=True).close()
-    except OSError as error:
-        if error.errno == errno.ENOENT or "FileNotFoundError" in str(error):
-            return f"there is no port {port}: `mpremote devs` lists them"
-        if error.errno == errno.EACCES:
-            return f"no permission to open {port}: join the group that owns it, often dialout"
-        if "Could not configure" in str(error) or error.errno == errno.EISDIR:
-            return f"{port} is not a serial port: `mpremote devs` lists them"
-    return f"{port} is busy: close the program that holds it, such as Thonny or mpremote"

@@ -1,62 +1,66 @@
 """A monitor's status, fetched as exact sums and worked out here in double precision."""
 
+import contextlib
 import time
 from collections.abc import Generator
 
-from streamfit.device._status import Status
-
 from .. import terminal
-from ..errors import CommandError
-from .connection import Board, Refusal, Unreachable
+from .connection import Board, Busy, Stop, Unreachable
+from .device import Status
+from .remote import Gone, RemoteMonitor
 
 _EVERY_S = 1.0
-# The mark that this leaves on the monitor is gone after a reboot.
-_POLL = "(monitor._facts(), hasattr(monitor, '_watched'), setattr(monitor, '_watched', True))"
+# A board in a deep sleep is as silent as a program that does not poll. But each try leaves a few
+# bytes in such a program's input, and once that is full, Ctrl-C no longer reaches it.
+_MOST_SILENT_TRIES = 10
 
 
 def fetch(board: Board) -> tuple[Status, bool]:
-    """Return the status, and whether this monitor has been asked before."""
-    try:
-        facts, asked_before, _ = board.evaluate(_POLL)
-    except Refusal as refusal:
-        if str(refusal).startswith("no monitor"):
-            raise
-        if refusal.kind in ("NameError", "AttributeError"):
-            raise CommandError("this board has no `monitor`: run `streamfit flash`") from None
-        raise
-    if facts.get("format") != 1:
-        raise CommandError("this board has another version of streamfit: run `streamfit flash`")
-    return Status(facts), asked_before
+    monitor = RemoteMonitor(board)
+    return monitor.status(), monitor.asked_before
 
 
-def statuses(port: str | None) -> Generator[Status, None, None]:
+def statuses(port: str | None, name: str | None, stop: Stop) -> Generator[Status, None, None]:
     """Yield the status every second, for ever: through an unplug and a reboot too."""
-    board = Board(port)
+    board = Board(port, stop)
     try:
-        status, _ = fetch(board)
+        monitor = RemoteMonitor(board, name)
+        status = monitor.status()
         while True:
             yield status
             time.sleep(_EVERY_S)
+            restarted = False
             while True:
                 try:
-                    status, asked_before = fetch(board)
+                    status = monitor.status()
                     break
-                except Unreachable:
+                except (Unreachable, Gone):
                     board.close()
-                    board = _await_return(board.address)
-            if not asked_before:
+                    board, monitor = _await_return(board.address, name, stop)
+                    restarted = not monitor.asked_before
+            if restarted or not monitor.asked_before:
                 terminal.note("The board restarted, and its trend with it.")
     finally:
         board.close()
 
 
-def _await_return(address: str) -> Board:
+def _await_return(address: str, name: str | None, stop: Stop) -> tuple[Board, RemoteMonitor]:
     terminal.note("Lost the board. Waiting for it to come back; Ctrl-C stops.")
+    silent_tries = 0
     while True:
         time.sleep(_EVERY_S)
         try:
-            board = Board(address)
-        except Unreachable:
+            with contextlib.ExitStack() as on_failure:
+                board = on_failure.enter_context(Board(address, stop))
+                monitor = RemoteMonitor(board, name)
+                monitor.status()
+                on_failure.pop_all()
+        except (Unreachable, Gone):
+            continue
+        except Busy:
+            silent_tries += 1
+            if silent_tries == _MOST_SILENT_TRIES:
+                raise
             continue
         terminal.note("The board is back.")
-        return board
+        return board, monitor

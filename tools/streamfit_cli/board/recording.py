@@ -4,9 +4,8 @@ import csv
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from streamfit.device._status import Status
-
 from ..errors import CommandError
+from .device import Status
 
 _HEADER = "time,seconds,value,unit,slope_per_s,n"
 

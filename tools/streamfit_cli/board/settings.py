@@ -3,10 +3,9 @@
 import json
 from typing import Any
 
-from streamfit.device._settings import DEFAULTS, check_pin, checked, chip_of
-
 from .. import bundle
 from ..errors import CommandError
+from .device import DEFAULTS, check_pin, checked, chip_of
 
 PATH = "/streamfit.json"
 BOARDS = sorted(path.parent.name for path in bundle.BOARDS.glob("*/streamfit.json"))

@@ -9,18 +9,19 @@ from typing import Annotated
 import typer
 from rich.live import Live
 
-from streamfit.device._status import Status
-
 from .. import terminal
 from ..errors import CommandError
-from .connection import PortOption
+from .connection import PortOption, Stop
+from .device import Status
 from .feed import statuses
 from .recording import Recording
+from .remote import InterruptOption, NameOption
 from .view import View
 
 
 def watch(
     port: PortOption = None,
+    name: NameOption = None,
     once: Annotated[bool, typer.Option("--once", help="Show the fit once, and exit.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, an object a line.")] = False,
     when: Annotated[
@@ -29,19 +30,30 @@ def watch(
     csv: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Add a row to FILE each second.")
     ] = None,
+    interrupt: InterruptOption = False,
 ) -> None:
-    """Show a board's readings and fit as they change. The board is not reset."""
+    """Show a board's readings and fit as they change. Its program goes on."""
     if when is not None and not math.isfinite(when):
         raise CommandError(f"--when must be a finite number, not {when}")
     recording = Recording(csv) if csv else None
     with contextlib.suppress(KeyboardInterrupt):
-        follow(port, lambda status: once, as_json=as_json, target=when, recording=recording)
+        follow(
+            port,
+            lambda status: once,
+            name=name,
+            stop=Stop.DEAF if interrupt else Stop.NONE,
+            as_json=as_json,
+            target=when,
+            recording=recording,
+        )
 
 
 def follow(
     port: str | None,
     is_last: Callable[[Status], bool],
     *,
+    name: str | None = None,
+    stop: Stop = Stop.NONE,
     as_json: bool = False,
     target: float | None = None,
     recording: Recording | None = None,
@@ -49,7 +61,7 @@ def follow(
     """Show each status, and return the last."""
     view = View(target)
     with contextlib.ExitStack() as stack:
-        feed = stack.enter_context(contextlib.closing(statuses(port)))
+        feed = stack.enter_context(contextlib.closing(statuses(port, name, stop)))
         live = None
         if terminal.out.is_terminal and not as_json:
             # Its stream is left alone: the console follows sys.stdout, which the transport mutes.

@@ -1,0 +1,104 @@
+"""Answers the `streamfit` command from inside a running program.
+
+A request is "~", a letter, numbers, and Ctrl-E. It only chooses among the answers below, so no text
+from the port is ever run. A reply is the repr() of (request, error, value), after its CRC-32 and
+between two control characters, which set it apart from whatever the program prints.
+"""
+
+import os
+import sys
+from binascii import b2a_base64, crc32
+
+from . import _board
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Ctrl-A. The raw REPL answers it too, so one greeting finds out who is listening.
+_GREETING = b"\x01"
+_LONGEST_REQUEST = 40
+_MOST_BYTES_A_POLL = 256
+_MOST_POLLED = 8
+
+
+def history_folder(name: "str | None") -> str:
+    return "%sstreamfit%s.history" % (_board.FOLDER, "-" + name if name else "")
+
+
+class _Link:
+    def __init__(self) -> None:
+        self._polled: list[Any] = []  # a monitor that is stepped by hand is known only from here
+        self._serving = None
+        self._request: bytes | None = None  # the part that has come so far
+        self._asked = False
+        self._port: Any = None
+        if sys.implementation.name == "micropython":  # CPython's input is no serial port
+            import select
+
+            self._port = select.poll()
+            self._port.register(sys.stdin, select.POLLIN)
+
+    def poll(self, monitor: "Any", running: "list[Any]") -> None:
+        if monitor not in self._polled:
+            self._polled = self._polled[1 - _MOST_POLLED :] + [monitor]
+        monitors = self._polled + [other for other in running if other not in self._polled]
+        for each in monitors:
+            history = each._history
+            if history:
+                history.write()
+        request = self._port and self._next_request()
+        if request:
+            try:
+                _reply(request, None, self._answer(request, monitors))
+            except Exception as error:  # the program must go on
+                _reply(request, "%s: %s" % (type(error).__name__, error), None)
+
+    def serve(self, monitor: "Any", running: "list[Any]") -> None:
+        try:
+            self._serving = monitor
+            while True:
+                self.poll(monitor, running)
+                _board.sleep_ms(20)
+        finally:
+            self._serving = None
+
+    def _next_request(self) -> "bytes | None":
+        for _ in range(_MOST_BYTES_A_POLL):
+            # Bytes, since reading text would wait for the rest of a character.
+            byte = self._port.poll(0) and sys.stdin.buffer.read(1)
+            if not byte:
+                break
+            request, self._request = self._request, None
+            if byte == b"~":
+                self._request = b""
+            elif byte == b"\x05":
+                if request == _GREETING or request and request[:2] in (b"s ", b"l ", b"r "):
+                    return request
+            elif request is not None and len(request) < _LONGEST_REQUEST:
+                self._request = request + byte
+        return None
+
+    def _answer(self, request: bytes, monitors: "list[Any]") -> "Any":
+        if request == _GREETING:
+            variables = {id(value): key for key, value in __import__("__main__").__dict__.items()}
+            return [(id(m), variables.get(id(m)), m is self._serving) for m in monitors]
+        numbers = [int(word) for word in request.split()[1:]]
+        facts = {id(monitor): monitor for monitor in monitors}[numbers[0]]._facts()
+        if request[:1] == b"s":  # status; after a reboot, the command sees that it never asked
+            asked, self._asked = self._asked, True
+            return facts, asked
+        folder = history_folder(facts["name"])
+        if request[:1] == b"l":  # list the history's files
+            return os.listdir(folder)
+        with open("%s/%d" % (folder, numbers[1]), "rb") as file:  # read one
+            return b2a_base64(file.read(4096))
+
+
+def _reply(request: bytes, error: "str | None", value: "Any") -> None:
+    text = repr((request, error, value))
+    sys.stdout.write("\x1e%08x%s\x1f\n" % (crc32(text.encode()), text))
+
+
+_link = _Link()
+poll, serve = _link.poll, _link.serve

@@ -1,0 +1,191 @@
+"""A monitor on a board, by name. Every string of code or request that is sent to it is here."""
+
+import base64
+import re
+from typing import Annotated, Any, NamedTuple
+
+import typer
+
+from .. import terminal
+from ..errors import CommandError
+from .connection import Board, Refusal
+from .device import Status
+
+NameOption = Annotated[
+    str | None,
+    typer.Option(
+        "--name", metavar="NAME", help="Which monitor, by its name setting or its variable."
+    ),
+]
+InterruptOption = Annotated[
+    bool, typer.Option("--interrupt", help="Stop a program that does not call monitor.poll().")
+]
+
+BOOT = "from streamfit.device import boot\nmonitor = boot()"
+_FORMATS = (1, 2)  # of the facts
+_SETTLE_WAIT_S = 60  # the board gives up after 30
+
+# These leave nothing among the user's globals. The list of started monitors has had two homes.
+_RUNNING = (
+    "[m for home in ('_monitor', '_timers') for m in "
+    "getattr(__import__('sys').modules.get('streamfit.device.' + home), 'running', ())]"
+)
+_GLOBALS = "[(k, m) for k, m in globals().items() if hasattr(type(m), '_facts')]"
+_MONITORS = f"[(id(m), k) for k, m in {_GLOBALS} + [(None, m) for m in {_RUNNING}]]"
+_WHY_ABSENT = "repr(globals().get('monitor'))"
+# The mark that this leaves on the monitor is gone after a reboot.
+_FACTS = "(lambda m: (m._facts(), hasattr(m, '_watched'), setattr(m, '_watched', 1))[:2])({})"
+_HISTORY = "__import__('streamfit.device._link', None, None, ['poll']).history_folder({!r})"
+_LIST = "__import__('os').listdir({})"
+_READ = (
+    "(lambda f: (__import__('binascii').b2a_base64(f.read(4096)), f.close())[0])"
+    "(open({} + '/{}', 'rb'))"
+)
+
+
+class Gone(CommandError):
+    """The monitor is no longer there: the board restarted, or its program made another."""
+
+
+class _Found(NamedTuple):
+    id: int
+    variable: str | None  # the global that holds it
+
+
+class RemoteMonitor:
+    """With no name, it is the only monitor, or else the one in the global `monitor`."""
+
+    def __init__(self, board: Board, name: str | None = None) -> None:
+        self._board = board
+        self.asked_before = False  # by any command, since the board started
+        self._found = self._choose(name)
+
+    def status(self) -> Status:
+        facts, self.asked_before = self._facts(self._found)
+        return Status(facts)
+
+    def run(self, code: str) -> str:
+        """Run code in which {monitor} stands for this monitor."""
+        return self._board.run(code.replace("{monitor}", _expression(self._found)))
+
+    def evaluate(self, expression: str, wait_s: float = 30) -> Any:
+        code = expression.replace("{monitor}", _expression(self._found))
+        return self._board.evaluate(code, wait_s)
+
+    def read(self) -> float:
+        return float(self.evaluate("{monitor}.read()"))
+
+    def library_path(self) -> str:
+        return str(self.evaluate("getattr(__import__('streamfit'), '__file__', '')"))
+
+    def points(self) -> list[tuple[float, float, float]]:
+        return list(self.evaluate("[tuple(point) for point in {monitor}.calibration.points]"))
+
+    def calibrate(self, reference: float) -> tuple[float, float, float]:
+        """Take a point, and return the mean, noise and drift of the settled reading."""
+        return self._settled(f"calibrate({reference!r})")
+
+    def tare(self) -> tuple[float, float, float]:
+        return self._settled("tare()")
+
+    def undo(self) -> None:
+        self.run("{monitor}.calibration.undo()")
+
+    def clear(self) -> None:
+        self.run("{monitor}.calibration.clear()")
+
+    def install(self, curve: bytes) -> None:
+        code = f"{_expression(self._found)}.calibration._install({curve!r})"
+        self._board.run(code, _SETTLE_WAIT_S)
+
+    def history_files(self) -> list[int]:
+        """Return the numbers of the history's files, oldest first."""
+        facts, _ = self._facts(self._found)
+        if facts["format"] == 1:
+            raise CommandError("this board's streamfit keeps no history: run `streamfit flash`")
+        self._folder = _HISTORY.format(facts["name"])
+        names = self._unless_missing(f"l {self._found.id}", _LIST.format(self._folder)) or []
+        return sorted(int(name) for name in names if re.fullmatch(r"0|[1-9][0-9]*", name))
+
+    def history_file(self, number: int) -> bytes:
+        """Return a file that history_files() listed, or nothing if it has been dropped since."""
+        request, code = f"r {self._found.id} {number}", _READ.format(self._folder, number)
+        return base64.b64decode(self._unless_missing(request, code) or b"")
+
+    def _settled(self, call: str) -> tuple[float, float, float]:
+        mean, noise, drift = self.evaluate(f"tuple({{monitor}}.{call})", _SETTLE_WAIT_S)
+        return mean, noise, drift
+
+    def _get(self, request: str, expression: str) -> Any:
+        board = self._board
+        return board.ask(request) if board.polling else board.evaluate(expression)
+
+    def _unless_missing(self, request: str, expression: str) -> Any:
+        try:
+            return self._get(request, expression)
+        except Refusal as refusal:
+            if "ENOENT" not in str(refusal):
+                raise
+            return None
+
+    def _facts(self, found: _Found) -> tuple[dict[str, Any], bool]:
+        try:
+            facts, asked_before = self._get(f"s {found.id}", _FACTS.format(_expression(found)))
+        except Refusal as refusal:
+            if refusal.kind in ("NameError", "AttributeError", "LookupError", "KeyError"):
+                raise Gone(f"the monitor is gone from the board: {refusal}") from None
+            raise
+        if facts.get("format") not in _FORMATS:
+            raise CommandError("this board has another version of streamfit: run `streamfit flash`")
+        return facts, asked_before
+
+    def _choose(self, name: str | None) -> _Found:
+        monitors = self._monitors()
+        if len(monitors) == 1 and name is None:
+            return monitors[0]
+        facts = {found: self._facts(found)[0] for found in monitors}
+        # One that has neither a name of its own nor a variable goes by its place in the list.
+        names = [_name_in(facts[found]) for found in monitors]
+        titles = {
+            found: own if own and names.count(own) == 1 else found.variable or str(place)
+            for place, (found, own) in enumerate(zip(monitors, names, strict=True), 1)
+        }
+        listed = ", ".join(
+            f"{title} ({facts[found]['label'].rpartition(': ')[2]})"
+            for found, title in titles.items()
+        )
+        chosen = [found for found in monitors if titles[found] == name]
+        chosen += [found for found in monitors if found.variable == (name or "monitor")]
+        if chosen and name is None:
+            terminal.note(f"This is `monitor`. Choose another with --name: {listed}")
+        if chosen:
+            return chosen[0]
+        if name is None:
+            raise CommandError(f"found {len(monitors)} monitors, so choose with --name: {listed}")
+        raise CommandError(f"no monitor is named {name!r}: the board has {listed}")
+
+    def _monitors(self) -> list[_Found]:
+        if self._board.polling:
+            return [_Found(each.id, each.variable) for each in self._board.polled]
+        variables: dict[int, str | None] = {}
+        for identity, variable in self._board.evaluate(_MONITORS):
+            if variable == "monitor" or not variables.get(identity):
+                variables[identity] = variable
+        if not variables:
+            why = self._board.evaluate(_WHY_ABSENT)
+            if why.startswith("no monitor"):
+                raise CommandError(why)
+            raise CommandError("this board has no `monitor`: run `streamfit flash`")
+        return [_Found(*each) for each in variables.items()]
+
+
+def _expression(found: _Found) -> str:
+    if found.variable:
+        return f"globals()[{found.variable!r}]"
+    return f"{{id(m): m for m in {_RUNNING}}}[{found.id:d}]"
+
+
+def _name_in(facts: dict[str, Any]) -> str | None:
+    """Facts of format 1 have the name only in their label."""
+    name: str | None = facts.get("name", facts["label"].rpartition(": ")[0] or None)
+    return name
