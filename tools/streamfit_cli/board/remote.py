@@ -95,8 +95,8 @@ class RemoteMonitor:
         self.run("{monitor}.calibration.clear()")
 
     def install(self, curve: bytes) -> None:
-        code = f"{_expression(self._found)}.calibration._install({curve!r})"
-        self._board.run(code, _SETTLE_WAIT_S)
+        loaded = f"__import__('streamfit').from_bytes({curve!r})"
+        self._board.run(f"{_expression(self._found)}.calibration.load({loaded})", _SETTLE_WAIT_S)
 
     def history_files(self) -> list[int]:
         """Return the numbers of the history's files, oldest first."""
