@@ -1,6 +1,7 @@
 """Each way of installing streamfit carries every file, and works."""
 
 import json
+import os
 import re
 import runpy
 import subprocess
@@ -10,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import streamfit
-from fake_machine import MACHINE_NAMES
 from serial_rig import Rig
+from streamfit_cli.board.settings import BOARDS
 
 
 def library_files(repository):
@@ -27,7 +28,7 @@ def test_package_json_lists_every_file(repository):
     assert package["version"] == streamfit.__version__
 
 
-@pytest.mark.parametrize("board", MACHINE_NAMES)
+@pytest.mark.parametrize("board", BOARDS)
 def test_each_manifest_freezes_every_file_beside_the_boards_own(repository, board):
     folder, included, frozen = repository / "boards" / board, [], []
 
@@ -54,36 +55,66 @@ def test_mip_installs_the_library_alone(repository, new_pico, tmp_path):
     assert output == "['lib'] True\nLine(intercept=1.0, slope=2.0)\n"
 
 
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def install(repository, tmp_path, monkeypatch):
+    """Install as a user does, into tmp_path, and return the command."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    for name in ("PIPX_HOME", "PIPX_MAN_DIR", "UV_TOOL_DIR"):
+        monkeypatch.setenv(name, str(tmp_path / "tools"))
+    for name in ("PIPX_BIN_DIR", "UV_TOOL_BIN_DIR"):
+        monkeypatch.setenv(name, str(tmp_path / "bin"))
+    for name in ("PIP_CONSTRAINT", "UV_CONSTRAINT"):
+        monkeypatch.setenv(name, str(repository / "constraints.txt"))
+    installers = {
+        "pipx": ("pipx", "install", "--backend", "pip"),
+        "uv": ("uv", "tool", "install", "--python", sys.executable),
+    }
+
+    def install(installer, source, *options, extra=""):
+        package = f"git+file://localhost{repository}"  # the last commit; pip needs the host
+        if source == "wheel":
+            run(sys.executable, "-m", "build", "--outdir", "dist", repository)
+            [package] = tmp_path.glob("dist/*.whl")
+        run(sys.executable, "-m", *installers[installer], f"{package}{extra}", *options)
+        return tmp_path / "bin" / "streamfit"
+
+    return install
+
+
 @pytest.mark.install
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_a_fresh_install_runs_every_command(repository, new_pico, tmp_path, source):
-    def run(*command):
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-    url = f"git+file://localhost{repository}"  # the last commit; an older pip needs the host
-    if source == "wheel":
-        run(sys.executable, "-m", "build", "--outdir", "dist", repository)
-        [url] = (wheel.as_uri() for wheel in tmp_path.glob("dist/*.whl"))
-    run(sys.executable, "-m", "venv", "fresh")
-    python, command = (tmp_path / "fresh" / "bin" / name for name in ("python", "streamfit"))
-    pip = (python, "-m", "pip", "install", "--constraint", repository / "constraints.txt")
-    run(*pip, f"streamfit @ {url}")
-
-    home = run(python, "-c", "import streamfit; print(streamfit.__file__)")
-    assert Path(home.strip()).is_relative_to(tmp_path)
+@pytest.mark.parametrize("installer", ["pipx", "uv"])
+def test_a_fresh_install_gives_a_working_command(install, repository, tmp_path, installer, source):
+    command = install(installer, source)
     (tmp_path / "log.csv").write_text("x,y\n1,3\n2,5\n3,7\n")
     fit = json.loads(run(command, "fit", "log.csv", "--json", "--plot", "fit.png"))
     assert fit["coefficients"] == [1, 2]
+    assert "[emulator]" in subprocess.run([command, "demo"], capture_output=True, text=True).stderr
 
+    python = command.resolve().with_name("python")
+    code = "from streamfit_cli.bundle import *; print(BOARDS, MAIN_PY, *compiled('xtensawin'))"
+    boards, main_py, *modules = run(python, "-c", code).split()
+    assert Path(main_py).is_file() and Path(main_py).is_relative_to(tmp_path)
+    assert sorted(os.listdir(boards)) == sorted(os.listdir(repository / "boards"))
+    assert len(modules) == len(library_files(repository))
+
+
+@pytest.mark.install
+@pytest.mark.timeout(900)
+def test_a_fresh_install_flashes_a_board_and_runs_the_demo(install, new_pico, tmp_path):
+    command = install("uv", "wheel", "--with-executables-from", "mpremote", extra="[emulator]")
+    assert run(command.with_name("mpremote"), "version").startswith("mpremote 1.")
     rig = Rig(new_pico(signal=lambda seconds: 1.65), tmp_path)
     done = rig.streamfit("flash", program=[command])
     assert done.returncode == 0, done.stderr
     done = rig.streamfit("watch", "--once", "--json", program=[command])
     assert json.loads(done.stdout)["value"] == pytest.approx(1.65, abs=1e-3)
-
-    assert "[emulator]" in subprocess.run([command, "demo"], capture_output=True, text=True).stderr
-    run(*pip, f"streamfit[emulator] @ {url}")
-    slope = re.search(r" weighted +(\S+)", run(command, "demo"))[1]
-    assert float(slope) == pytest.approx(-0.004, rel=0.04)
+    slopes = dict(re.findall(r"^  (\w+) +(\S+) V/s", run(command, "demo"), re.MULTILINE))
+    assert float(slopes["streamfit"]) == pytest.approx(float(slopes["true"]), rel=0.05)
