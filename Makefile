@@ -3,15 +3,24 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PYTEST := $(BIN)/pytest --numprocesses auto --maxschedchunk 1
+RUNTIMES := $(BIN)/python -m streamfit_cli.emulator.runtimes
 PORTS := rp2 esp32
 
-.PHONY: demo test test-install lint bench runtimes
+.PHONY: demo test test-quick test-chips test-install lint bench runtimes
 
 demo: .venv/has-emulator
 	$(BIN)/streamfit demo $(ARGS)
 
 test: .venv/has-test runtimes
-	$(PYTEST) -m "not install" $(ARGS)
+	$(PYTEST) -m "not (install or chips)" $(ARGS)
+
+test-quick: .venv/has-emulator .venv/has-test
+	@$(RUNTIMES) micropython-f32
+	$(PYTEST) -m "not (install or chips or slow)" $(ARGS)
+
+test-chips: .venv/has-emulator .venv/has-test
+	@$(RUNTIMES) chips
+	$(PYTEST) -m chips $(ARGS)
 
 test-install: .venv/has-test runtimes
 	$(PYTEST) -m install $(ARGS)
@@ -29,7 +38,7 @@ bench: .venv/has-emulator runtimes
 	$(BIN)/python tools/benchmarks/speed.py
 
 runtimes: .venv/has-emulator
-	@$(BIN)/python -m streamfit_cli.emulator.runtimes
+	@$(RUNTIMES) micropython-f32 pico.uf2
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv

@@ -14,5 +14,5 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/streamfit
-          key: runtimes-${{ hashFiles('tools/streamfit_cli/emulator/build_runtimes.sh') }}
+          key: runtimes-${{ hashFiles('tools/streamfit_cli/emulator/build_runtimes.sh', 'tools/streamfit_cli/emulator/qemu_port/*') }}
       - run: .ci/run

@@ -9,11 +9,13 @@ from pathlib import Path
 
 from .. import terminal
 from ..errors import CommandError
+from .qemu import CORES
 
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "streamfit"
 FOLDER = Path(os.environ.get("STREAMFIT_RUNTIMES") or _CACHE)
 PICO_FIRMWARE = FOLDER / "pico.uf2"
 MICROPYTHON_F32 = FOLDER / "micropython-f32"
+NEWER = FOLDER / "newer"  # the same, from Debian's next release; those above are 1.25
 _OFFICIAL = "1.25.0"
 
 
@@ -31,21 +33,37 @@ def build_obstacle() -> str | None:
     return None
 
 
-def build_if_missing() -> None:
-    if PICO_FIRMWARE.exists() and MICROPYTHON_F32.exists():
+def build(*targets: Path, **environment: str) -> bool:
+    """Build those that are missing, as build_runtimes.sh describes. Return whether all are there."""
+    if missing := [target.relative_to(FOLDER) for target in targets if not target.exists()]:
+        command = ["bash", Path(__file__).with_name("build_runtimes.sh"), FOLDER, *missing]
+        subprocess.run(command, stdout=sys.stderr, env=os.environ | environment)
+    return all(target.exists() for target in targets)
+
+
+def build_if_missing(*targets: Path) -> None:
+    if all(target.exists() for target in targets):
         return
     if obstacle := build_obstacle():
         terminal.note(f"Not building the MicroPython runtimes: {obstacle}.")
         return
-    terminal.note(f"Building MicroPython into {FOLDER}. This happens once: about three minutes.")
-    script = Path(__file__).with_name("build_runtimes.sh")
-    if subprocess.run(["bash", script, FOLDER], stdout=sys.stderr).returncode:
+    terminal.note(f"Building MicroPython into {FOLDER}. This happens once, and takes minutes.")
+    if not build(*targets):
         raise CommandError("could not build MicroPython: see above, or pass --firmware FILE.uf2")
+
+
+def build_for_chip_tests() -> None:
+    names = ["version.txt", "pico.uf2", "board-names.txt", *(f"micropython-{chip}" for chip in CORES)]
+    build_if_missing(*(FOLDER / name for name in names))
+    # Debian's next release changes under us, so what no longer builds there is only reported.
+    for name in names:
+        if not build_obstacle() and not build(NEWER / name):
+            terminal.note(f"The newer MicroPython's {name} did not build: its tests will skip.")
 
 
 def pico_firmware() -> Path:
     """Return the Pico image built here, or else MicroPython's official one."""
-    build_if_missing()
+    build_if_missing(PICO_FIRMWARE)
     if PICO_FIRMWARE.exists():
         return PICO_FIRMWARE
     from rp2040py.boards import BOARDS, resolve_firmware
@@ -61,4 +79,7 @@ def pico_firmware() -> Path:
 
 
 if __name__ == "__main__":
-    build_if_missing()
+    if sys.argv[1:] == ["chips"]:
+        build_for_chip_tests()
+    else:
+        build_if_missing(*(FOLDER / name for name in sys.argv[1:]))
