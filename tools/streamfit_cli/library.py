@@ -7,5 +7,15 @@ from streamfit._fit import Fit
 from streamfit._model import Model
 from streamfit._names import model_named
 from streamfit._student import quantile
+from streamfit._trend.settling_fit import TOO_FAST, TOO_STRAIGHT, Projections, SettlingFit
 
-__all__ = ["Fit", "Model", "model_named", "quantile"]
+__all__ = [
+    "TOO_FAST",
+    "TOO_STRAIGHT",
+    "Projections",
+    "SettlingFit",
+    "Fit",
+    "Model",
+    "model_named",
+    "quantile",
+]
