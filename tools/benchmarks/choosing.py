@@ -6,10 +6,9 @@ python -m benchmarks.choosing [runs for each family] [first seed]
 import sys
 from collections.abc import Sequence
 
+from benchmarks import scenarios
 from streamfit_cli.fit import choosing
 from streamfit_cli.fit.mistyped import mistyped
-
-from . import scenarios
 
 TRUE_FAMILIES = [name for name in scenarios.CURVES if name != "none"]
 

@@ -44,7 +44,9 @@ def fit_settling(
     y_unit = ratio(1, 1, bits + total.exponents[2])
     buckets = [_bucket(part, total, start, end, bits) for part in parts]
 
-    ones, times, heights = [], [], []
+    ones: list[float] = []
+    times: list[float] = []
+    heights: list[float] = []
     for bucket in buckets:
         ones += bucket.root, 0.0
         times += bucket.root * bucket.time, bucket.root * bucket.spread
