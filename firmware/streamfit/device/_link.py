@@ -59,7 +59,7 @@ class _Link:
             self._serving = monitor
             while True:
                 self.poll(monitor, running)
-                _board.sleep_ms(20)
+                _board.sleep_ms(50)
         finally:
             self._serving = None
 
