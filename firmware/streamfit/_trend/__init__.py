@@ -1,0 +1,1 @@
+"""Readings against time: buckets, intervals, spikes and changes. No clock, pin or file."""

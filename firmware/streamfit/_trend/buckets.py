@@ -1,0 +1,149 @@
+"""Readings against time, as a dozen buckets in constant memory.
+
+A mark holds the running totals at some moment. There is one where each bucket opens, and one for
+now. Sums subtract exactly, so a bucket is the difference of two marks, and dropping a mark merges
+two buckets or, at the far end, forgets one.
+
+Time is a whole number, given as `origin + time`. Only `time` reaches the kernel, so a caller that
+moves its origin now and then stays on the fast path for ever.
+"""
+
+from collections import namedtuple
+
+from .._exact.sums import Sums, empty, merged
+from .._exact.tally import Tally
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .._exact.weights import Weights
+
+    Marks = tuple["Mark", ...]
+
+Mark = namedtuple("Mark", ("time", "clipped", "spikes", "sums"))
+
+_CLOSED = 12  # buckets, beside the one that is filling
+_NEVER = 1 << 29  # the largest count that a board compares without a big integer
+_START = Mark(0, 0, 0, empty(3))
+
+
+class Buckets:
+    """With `by_time`, buckets are kept alike in length. Otherwise they are alike in count.
+
+    `marks` continues an earlier run. `since` is the time at which that last started again.
+    """
+
+    def __init__(
+        self,
+        weights: "Weights",
+        window: "int | None" = None,
+        by_time: bool = False,
+        marks: "Marks" = (_START,),
+        since: "int | None" = None,
+    ) -> None:
+        self.weights, self.window, self.by_time, self.since = weights, window, by_time, since
+        self.openings = marks[:-1]
+        time, self.clipped, self.spikes, sums = marks[-1]
+        self._run = _Run(weights, time, sums)
+
+    @property
+    def end(self) -> int:
+        run = self._run
+        return run.origin + run.time
+
+    def add(self, time: int, y: "float | None", w: float = 1, origin: int = 0) -> None:
+        """Let time pass, and learn y unless it is None. An error leaves no half of a sample."""
+        run = self._run
+        if origin != run.origin:
+            run = _Run(self.weights, origin, run.sums(), time)
+            self._run = run
+        run.time = time
+        if run.room <= 0 or time >= run.deadline:
+            self._turn_over(run)
+        if y is not None:
+            run.learn(time, y, w)
+            run.room -= 1
+
+    def marks(self) -> "Marks":
+        # The openings come first: a sample that arrives meanwhile only adds to the last bucket.
+        openings, run = self.openings, self._run
+        sums = run.sums()
+        return openings + (Mark(run.origin + run.time, self.clipped, self.spikes, sums),)
+
+    def rebuilt(self, marks: "Marks") -> "Buckets":
+        return Buckets(self.weights, self.window, self.by_time, marks, self.since)
+
+    def restart(self, index: int) -> None:
+        """Forget the buckets before this one."""
+        self.since, self.openings = self.openings[index].time, self.openings[index:]
+        self._run.room = 0
+
+    def _turn_over(self, run: "_Run") -> None:
+        """Open, forget and merge buckets as needed, and plan the next call."""
+        marks = list(self.marks())
+        now, window = marks.pop(), self.window
+        full_n, full_time = self._limits(marks) if marks else (0, 0)
+        if now.sums.n >= full_n or (full_time is not None and now.time >= full_time):
+            marks.append(now)
+        while window and now.time - marks[0].time >= window:
+            del marks[0]
+        while len(marks) > _CLOSED + 1:  # merge the two smallest neighbours
+            places = [mark.time if self.by_time else mark.sums.n for mark in marks]
+            sizes = [after - before for before, after in zip(places, places[2:])]
+            del marks[sizes.index(min(sizes)) + 1]
+        full_n, full_time = self._limits(marks)
+        if window:
+            full_time = min(full_time, marks[0].time + window)
+        self.openings = tuple(marks)
+        run.deadline = _NEVER if full_time is None else full_time - run.origin
+        run.room = full_n - now.sums.n
+
+    def _limits(self, marks: "list[Mark]") -> "tuple[int, int]":
+        """Return the count and the time (or None) at which the last bucket is full."""
+        first, last, window = marks[0], marks[-1], self.window
+        n = last.sums.n + _NEVER // 2
+        time = window and last.time + (window + _CLOSED - 1) // _CLOSED
+        if window and first.sums.n and first.time != self.since:
+            return n, time  # the window is moving, so time alone decides
+        # A bucket is full once it holds over a twelfth of the whole.
+        if not self.by_time:
+            return (_CLOSED * last.sums.n - first.sums.n) // (_CLOSED - 1) + 1, time  # type: ignore
+        share = (_CLOSED * last.time - first.time) // (_CLOSED - 1) + 1
+        return n, min(share, time) if time else share
+
+
+class _Run:
+    """The samples since one origin, in the kernel, and the sums of all before them."""
+
+    def __init__(self, weights: "Weights", origin: int, before: Sums, time: int = 0) -> None:
+        self.origin, self.time, self._before = origin, time, before
+        self.room = self.deadline = 0  # the samples, and the time, until buckets may turn over
+        self._tally = Tally(weights)
+        self.learn = self._tally.learn
+
+    def sums(self) -> Sums:
+        sums, before = self._tally.sums(), self._before
+        if self.origin:
+            w, t, y, tt, ty, yy = sums.values
+            shift = self.origin << -sums.exponents[1]
+            later = t + w * shift
+            sums = Sums(*sums[:4], [w, later, y, tt + (t + later) * shift, ty + y * shift, yy])
+        return merged(before, sums) if before.n or before.skipped else sums
+
+
+def total(marks: "Marks") -> Sums:
+    return merged(marks[-1].sums, marks[0].sums, -1)
+
+
+def parts(marks: "Marks") -> "list[Sums]":
+    """Return the sums of each bucket."""
+    return [merged(after.sums, before.sums, -1) for before, after in zip(marks, marks[1:])]
+
+
+def aligned(marks: "Marks") -> "tuple[list[int], list[list[int]]]":
+    """Return exponents that suit every mark, and each mark's six sums in those."""
+    exponents = list(map(min, zip(*[mark.sums.exponents for mark in marks])))
+    zero = Sums(0, 0, 0, exponents, [0] * 6)
+    return exponents, [
+        (sums if sums.exponents == exponents else merged(sums, zero)).values
+        for _, _, _, sums in marks
+    ]
