@@ -253,10 +253,9 @@ def test_another_encoding_has_to_be_named(fit, encoding):
         ("", "empty"),
         ("\n \n", "empty"),
         ("t,v\n", "no rows of numbers"),
-        ("1\n2\n", "needs two columns"),
     ],
 )
-def test_a_series_needs_two_columns_of_numbers(tmp_path, text, cause):
+def test_a_series_needs_numbers(tmp_path, text, cause):
     with pytest.raises(CommandError, match=cause):
         series(tmp_path, text)
 
@@ -264,3 +263,8 @@ def test_a_series_needs_two_columns_of_numbers(tmp_path, text, cause):
 def test_a_series_is_the_first_two_columns(tmp_path):
     text = "1609459206\t4.5\t0\n1609459266\t4.25\t0\n"
     assert series(tmp_path, text) == [(1609459206, 4.5), (1609459266, 4.25)]
+
+
+def test_one_column_is_played_a_row_a_second(tmp_path, capsys):
+    assert series(tmp_path, "4.5\n4.25\n") == [(1, 4.5), (2, 4.25)]
+    assert "a second apart" in capsys.readouterr().err

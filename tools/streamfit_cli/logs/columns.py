@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Collection
 
 from ..errors import CommandError
-from .dropped import counted, quoted
+from .dropped import UNSAVED_FORMULA, counted, quoted
 from .layout import Column
 from .log import Log
 from .numbers import dress_of
@@ -27,7 +27,7 @@ def _folded(name: str) -> str:
 
 
 def column_named(log: Log, name: str) -> Column | None:
-    """Match a header exactly; else in any case; else without its punctuation, or its unit."""
+    """Match a header exactly; else in any case; else less its punctuation, unit or parent keys."""
     tests: list[Callable[[str], bool]] = [
         lambda header: header == name,
         lambda header: _folded(header) == _folded(name),
@@ -37,6 +37,7 @@ def column_named(log: Log, name: str) -> Column | None:
             lambda header: _letters(header) == _letters(name),
             lambda header: _letters(_without_unit(header)) == _letters(name),
         ]
+    tests.append(lambda header: _folded(header).endswith(f".{_folded(name)}"))
     for test in tests:
         found = [column for column in log.columns if column.header and test(column.header)]
         if len(found) > 1:
@@ -69,25 +70,61 @@ def listed(columns: list[Column]) -> str:
 def default_axes(log: Log, missing: str, taken: Collection[Column]) -> list[Column | None]:
     """Return a column for each axis in `missing` ("x", "y" or "xy"). None is the row number."""
     _check_pairs_of_integers(log)
+    _check_formulas(log)
+    if log.table.axes:
+        named = dict(zip("xy", (column_named(log, name) for name in log.table.axes), strict=True))
+        usual = [named[axis] for axis in missing]
+        if all(column and column.form and column not in taken for column in usual):
+            return usual
     spans = {column.span for column in taken}
     free = [column for column in log.numeric_columns() if column.span not in spans]
     if len(free) > len(missing):
         flags = " and ".join(f"-{axis}" for axis in missing)
-        raise CommandError(f"choose {flags} from the numeric {listed(free)}")
+        problems = [f"choose {flags} from the numeric {listed(free)}", header_fault(log)]
+        raise CommandError("; ".join(filter(None, problems)))
     free.sort(key=lambda column: not column.is_time)
     if "y" in missing and (not free or (missing == "xy" and free[-1].is_time)):
         count = counted(len(log.columns), "column")
         raise CommandError(f"no column of numbers is left for y, of {count}: choose it with -y")
-    wordy = [column for column in log.columns if column.header and not column.form]
-    if len(free) < len(missing) and wordy:
-        log.note(f"x is the row number, as too few numbers were found in {listed(wordy)}")
+    if len(free) < len(missing):
+        _explain_row_numbers(log)
     return [*[None] * (len(missing) - len(free)), *free]
+
+
+def header_fault(log: Log, name: str = "") -> str:
+    """Say why a line above the data, which has this name or looks like a header, is not one."""
+    width = len(log.columns)
+    for line, cells in [] if log.layout.header else reversed(log.layout.above):
+        names = [cell for cell in cells if cell]
+        spellings = {_letters(text) for cell in names for text in (cell, _without_unit(cell))}
+        is_short = len(names) < width
+        is_next = line == log.layout.first_line - 1 and not any(map(dress_of, names))
+        if (name and _letters(name) in spellings) or (is_next and is_short and len(names) > 1):
+            count = f": it has {counted(len(names), 'name')} for {width} columns" * is_short
+            return f"line {line} is not a header with a name for each column{count}"
+    return ""
+
+
+def _explain_row_numbers(log: Log) -> None:
+    wordy = [column for column in log.columns if not column.form]
+    dated = [column for column in wordy if len(re.findall(r"\d", column.example)) >= 6]
+    if wordy := [column for column in wordy if column.header or column in dated]:
+        hint = "; for times, give --time-format" * bool(dated)
+        log.note(f"x is the row number, as too few numbers were found in {listed(wordy)}{hint}")
+
+
+def _check_formulas(log: Log) -> None:
+    if unsaved := [column for column in log.columns if column.example == UNSAVED_FORMULA]:
+        raise CommandError(
+            f"the formulas in {listed(unsaved)} have no saved values, and are never run here: "
+            "open the workbook and save it, or choose other columns with -x and -y"
+        )
 
 
 def _check_pairs_of_integers(log: Log) -> None:
     """Lines such as 4,09 under no pair of names may be one column, with decimal commas."""
     layout = log.layout
-    if layout.delimiter != "," or len(log.columns) != 2 or layout.header or log.decimal:
+    if log.table.delimiter != "," or len(log.columns) != 2 or layout.header or log.decimal:
         return
     pairs = [cells for _, cells in layout.sample if len(cells) == 2 and dress_of(cells[0])]
     if not pairs or not all(re.fullmatch(r"-?\d{1,30},\d+", ",".join(pair)) for pair in pairs):

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+CUT_SHORT = "the last line was cut short"
+UNSAVED_FORMULA = "a formula with no saved value"  # stands in a workbook's cell
 _MOST_LINES = 5
 
 
@@ -10,6 +12,9 @@ class Unusable(Exception):
 
     def __init__(self, reason: str, text: str = "") -> None:
         self.reason, self.text = reason, text
+
+
+Values = list[float | Unusable]  # a column's, in a block of rows
 
 
 def quoted(text: str) -> str:

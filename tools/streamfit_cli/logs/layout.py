@@ -2,11 +2,17 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import islice, pairwise
 
+from ..errors import CommandError
+from .dates import MONTHS
+from .formats.delimited import BLANKS
 from .numbers import BARE, Dress, dress_of, is_missing
-from .survey import Form, Survey, best_survey
-from .text import BLANKS, Record
+from .pattern import Form, Survey, form_of
+from .summaries import names_a_statistic
+from .table import TOP_ROWS, Row, Table, ignore
 
 # A cell of a row of units, or of a rule, under the header.
 _UNIT = re.compile(
@@ -14,6 +20,8 @@ _UNIT = re.compile(
     r"|(?i:sec(ond)?s?|min|volts?|amps?|counts?|ppm|lux|lsb|in|units?)"
 )
 _NAME = re.compile(r"(?!\w+ -?\d+[.,]\d+$).*?([^\W\d]|%).*", re.DOTALL)  # not "about 4.09"
+_DAY_OR_YEAR = re.compile(r"\d\d?|(19|20)\d\d")
+_MOST_SCANNED = 20_000  # rows, for a column's first values, where the format gives the header
 
 
 @dataclass(frozen=True)
@@ -36,115 +44,187 @@ class Column:
 
 @dataclass(frozen=True)
 class Layout:
-    delimiter: str
     columns: list[Column]
     header: list[str]
-    first_line: int
-    above: list[Record]  # titles and the like, without the header
-    sample: list[Record]  # the first rows of the table
+    above: list[Row]  # titles and the like, without the header
+    sample: list[Row]  # the first rows of the table
+
+    @property
+    def first_line(self) -> int:
+        return self.sample[0][0]
 
 
-def find_layout(head: list[str], decimal: str | None, time_format: str | None) -> Layout | None:
-    """Return None if there are no numbers in these lines."""
-    survey = best_survey(head, decimal, time_format)
-    if not survey.pattern:
-        return None
-    header_at, start = _find_start(survey)
-    header = [] if header_at is None else _header_cells(survey, header_at)
-    rows = list(zip(survey.rows[start:], survey.forms[start:], strict=True))
-    rivals = [_header_cells(survey, at) for at in range(start) if _is_header(survey, at)]
+def find_layout(table: Table, time_format: str | None) -> Layout:
+    if table.header is None:
+        return _Search(table, time_format).layout()
+    sample: list[Row] = []
+    seen: list[dict[str, None]] = [{} for _ in table.header]  # each column's distinct cells
+    for line, cells in islice(table.rows(ignore), _MOST_SCANNED):
+        if len(sample) < TOP_ROWS:
+            sample.append((line, cells))
+        for distinct, cell in zip(seen, cells, strict=False):
+            if len(distinct) < 100 and cell:
+                distinct[cell] = None
+    if not sample:
+        raise CommandError("no rows of numbers under the header")
     columns = []
-    for index in range(max(len(survey.pattern), len(header))):
-        filled = [
-            (cells[index], forms[index])
-            for (_, cells), forms in rows
-            if len(cells) == len(survey.pattern) > index and any(forms)
-            if not is_missing(cells[index]) and not cells[0].startswith("#")
+    for index, (name, distinct) in enumerate(zip(table.header, seen, strict=True)):
+        cells = [cell for cell in distinct if not is_missing(cell) and name != table.sensor]
+        filled = [(cell, form_of(cell, time_format)) for cell in cells]
+        columns.append(_column(index, name, [pair for pair in filled if pair[1]] or filled, ()))
+    return Layout(_with_times_joined(columns, time_format), table.header, [], sample)
+
+
+def _column(
+    index: int, name: str, filled: list[tuple[str, Form]], other_names: tuple[str, ...]
+) -> Column:
+    values = [form for _, form in filled if form]
+    form = Counter(values).most_common(1)[0][0] if 4 * len(values) > len(filled) else None
+    example = next((cell for cell, its_form in filled if its_form == form), "")
+    name = name or (form.label if isinstance(form, Dress) else "")
+    return Column(index, " ".join(name.split()), form, example, (index,), other_names)
+
+
+class _Search:
+    """Looks for the header and the footer among the top rows of a table."""
+
+    def __init__(self, table: Table, time_format: str | None) -> None:
+        self._survey = Survey(table.top(), time_format)
+        self._rows, self._pattern = self._survey.rows, self._survey.pattern
+        self._first = self._survey.forms.index(self._pattern)
+        self._time_format = time_format
+        self._is_aligned = table.delimiter == BLANKS
+        self._time_span = _time_span(self._rows[self._first][1], time_format)
+
+    def layout(self) -> Layout:
+        header_at, start = self._start()
+        header = [] if header_at is None else self._names(header_at)
+        rivals = [self._names(at) for at in range(start) if self._is_header(at)]
+        body = [
+            (self._rows[at][1], self._survey.forms[at])
+            for at in range(start, self._end())
+            if len(self._rows[at][1]) == len(self._pattern) and any(self._survey.forms[at])
         ]
-        form = _usual_form([form for _, form in filled])
-        example = next((cell for cell, its_form in filled if its_form == form), "")
-        name = header[index] if index < len(header) else ""
-        name = name or (form.label if isinstance(form, Dress) else "")
-        others = tuple(cells[index] for cells in rivals if index < len(cells))
-        columns.append(Column(index, " ".join(name.split()), form, example, (index,), others))
-    return Layout(
-        survey.delimiter,
-        _with_clocks_joined(columns),
-        [] if header_at is None else survey.rows[header_at][1],
-        survey.rows[start][0],
-        [row for at, row in enumerate(survey.rows[:start]) if at != header_at],
-        survey.rows[start:],
-    )
+        columns = []
+        for index in range(max(len(self._pattern), len(header))):
+            filled = [
+                (cells[index], forms[index])
+                for cells, forms in body
+                if index < len(cells) and not (is_missing(cells[index]) or cells[0].startswith("#"))
+            ]
+            others = tuple(cells[index] for cells in rivals if index < len(cells))
+            name = header[index] if index < len(header) else ""
+            columns.append(_column(index, name, filled, others))
+        return Layout(
+            _with_times_joined(columns, self._time_format),
+            [] if header_at is None else self._rows[header_at][1],
+            [row for at, row in enumerate(self._rows[:start]) if at != header_at],
+            self._rows[start:],
+        )
+
+    def _start(self) -> tuple[int | None, int]:
+        """Return the positions of the header, if there is one, and of the table's first row."""
+        first = self._first
+        headers = [at for at in range(first) if self._is_header(at)]
+        if not headers and sum(map(bool, self._pattern)) == 1 < len(self._pattern):
+            # "Rate,100" above the header has the same pattern as "north,21.5" below it.
+            later = range(first, min(20, len(self._rows) // 2))
+            headers = [at for at in later if self._is_header(at)][:1]
+        if not headers:
+            while first and self._could_be_data(first - 1):
+                first -= 1
+            return None, first
+        names = [at for at in headers if not self._is_units(at)]
+        header_at = (names or headers)[-1]
+        start = header_at + 1
+        while start < first and (start in headers or self._is_units(start)):
+            start += 1
+        return header_at, start
+
+    def _end(self) -> int:
+        """Return the position of the footer, whose cells say nothing about the columns."""
+        forms = self._survey.forms
+        for at in range(len(forms) - forms[::-1].index(self._pattern), len(forms)):
+            line, cells = self._rows[at]
+            lead = next(index for index, cell in enumerate(cells) if cell)
+            is_apart = line > self._rows[at - 1][0] + 1 or not self._survey.shares_a_value(at)
+            if not forms[at][lead] and (is_apart or names_a_statistic(cells[lead])):
+                return at
+        return len(forms)
+
+    def _is_units(self, at: int) -> bool:
+        return all(map(_UNIT.fullmatch, self._rows[at][1]))
+
+    def _could_be_data(self, at: int) -> bool:
+        cells = self._rows[at][1]
+        if all(is_missing(cell) for cell in cells):
+            return len(cells) == len(self._pattern) and not cells[0].startswith("--")
+        return self._survey.shares_a_value(at)
+
+    def _is_header(self, at: int) -> bool:
+        cells, pattern = self._names(at), self._pattern
+        places = [index for index, form in enumerate(pattern) if isinstance(form, Dress)]
+        places = [index for index in places if index not in self._time_span]
+        if not places or len(cells) <= places[-1]:
+            return False
+        if self._is_aligned and len(cells) != len(pattern):
+            return False
+        if any(dress_of(cells[index]) in (BARE, pattern[index]) for index in places):
+            return False
+        named = [cells[index] for index in places if _NAME.fullmatch(cells[index])]
+        return 2 * len(named) >= len(places) and not all(map(is_missing, named))
+
+    def _names(self, at: int) -> list[str]:
+        pairs = zip(self._rows[at][1], self._survey.forms[at], strict=True)
+        cells = ["" if isinstance(form, str) else cell for cell, form in pairs]
+        if not is_missing(cells[0]):
+            cells[0] = cells[0].lstrip("# ")
+        if self._is_aligned:
+            cells = re.findall(r"\S+(?: [(\[]\S*[)\]])?", " ".join(cells))
+        span = sorted(self._time_span)
+        is_split = self._is_aligned or _has_month(self._rows[self._first][1], span)
+        if span and is_split and len(cells) + len(span) - 1 == len(self._pattern):
+            # One name stands over a time that the delimiter has cut into pieces.
+            lead = next(index for index in span if self._pattern[index] != BARE)
+            cells[span[0] : span[0] + 1] = [cells[span[0]] * (index == lead) for index in span]
+        return cells
 
 
-def _usual_form(forms: list[Form]) -> Form:
-    values = [form for form in forms if form]
-    return Counter(values).most_common(1)[0][0] if 4 * len(values) > len(forms) else None
+def _has_month(cells: list[str], span: Iterable[int]) -> bool:
+    return any(word in MONTHS for at in span for word in re.findall(r"\w+", cells[at].lower()))
 
 
-def _find_start(survey: Survey) -> tuple[int | None, int]:
-    """Return the positions of the header, if there is one, and of the table's first row."""
-    first = survey.forms.index(survey.pattern)
-    headers = [at for at in range(first) if _is_header(survey, at)]
-    if not headers and sum(map(bool, survey.pattern)) == 1 < len(survey.pattern):
-        # "Rate,100" above the header has the same pattern as "north,21.5" below it.
-        later = range(first, min(20, len(survey.rows) // 2))
-        headers = [at for at in later if _is_header(survey, at)][:1]
-    if not headers:
-        while first and _could_be_data(survey, first - 1):
-            first -= 1
-        return None, first
-    names = [at for at in headers if not _is_units(survey.rows[at][1])]
-    header_at = (names or headers)[-1]
-    start = header_at + 1
-    while start < first and (start in headers or _is_units(survey.rows[start][1])):
-        start += 1
-    return header_at, start
+def _time_span(cells: list[str], time_format: str | None) -> tuple[int, ...]:
+    """Return the neighbouring cells that make one time, as "Mar", "04" and "10:00:00" do."""
+    forms = [form_of(cell, time_format) for cell in cells[:50]]
+    for at, pair in enumerate(pairwise(forms)):
+        if set(pair) == {"date", "clock"}:
+            return (at, at + 1) if pair[0] == "date" else (at + 1, at)
+    for length in (5, 4, 3, 2):
+        for start in range(len(forms) - length + 1):
+            span = tuple(range(start, start + length))
+            others = [form for at, form in enumerate(forms) if at not in span]
+            numbers = [cells[at] for at in span if isinstance(forms[at], Dress)]
+            if (
+                _has_month(cells, span)
+                and "stamp" not in forms[start : start + length]
+                and all(cells[at] for at in span)
+                # A reading beside the date must not be taken for its year.
+                and any(others)
+                and sum(len(number) <= 2 for number in numbers) <= 1
+                and all(_DAY_OR_YEAR.fullmatch(number.rstrip(".,")) for number in numbers)
+                and form_of(" ".join(cells[at] for at in span), None) == "stamp"
+            ):
+                return span
+    return ()
 
 
-def _is_units(cells: list[str]) -> bool:
-    return all(map(_UNIT.fullmatch, cells))
-
-
-def _could_be_data(survey: Survey, at: int) -> bool:
-    cells, forms = survey.rows[at][1], survey.forms[at]
-    if all(is_missing(cell) for cell in cells):
-        return len(cells) == len(survey.pattern) and not cells[0].startswith("--")
-    return any(form and form == usual for form, usual in zip(forms, survey.pattern, strict=False))
-
-
-def _is_header(survey: Survey, at: int) -> bool:
-    cells = _header_cells(survey, at)
-    places = [index for index, form in enumerate(survey.pattern) if isinstance(form, Dress)]
-    if not places or len(cells) <= places[-1]:
-        return False
-    if survey.delimiter == BLANKS and len(cells) != len(survey.pattern):
-        return False
-    if any(dress_of(cells[index]) in (BARE, survey.pattern[index]) for index in places):
-        return False
-    named = [cells[index] for index in places if _NAME.fullmatch(cells[index])]
-    return 2 * len(named) >= len(places) and not all(map(is_missing, named))
-
-
-def _header_cells(survey: Survey, at: int) -> list[str]:
-    cells = [
-        "" if isinstance(form, str) else cell
-        for cell, form in zip(survey.rows[at][1], survey.forms[at], strict=True)
-    ]
-    if not is_missing(cells[0]):
-        cells[0] = cells[0].lstrip("# ")
-    if survey.delimiter == BLANKS:
-        cells = re.findall(r"\S+(?: [(\[]\S*[)\]])?", " ".join(cells))
-        if survey.pattern[:2] == ("date", "clock") and len(cells) == len(survey.pattern) - 1:
-            cells.insert(1, "")
-    return cells
-
-
-def _with_clocks_joined(columns: list[Column]) -> list[Column]:
-    for left, right in zip(columns, columns[1:], strict=False):
-        if {left.form, right.form} == {"date", "clock"}:
-            date, clock = (left, right) if left.form == "date" else (right, left)
-            for column in (left, right):
-                example, span = f"{date.example} {clock.example}", (date.index, clock.index)
-                columns[column.index] = replace(column, form="stamp", example=example, span=span)
+def _with_times_joined(columns: list[Column], time_format: str | None) -> list[Column]:
+    examples = [column.example for column in columns]
+    while span := _time_span(examples, time_format):
+        example = " ".join(examples[at] for at in span)
+        for at in span:
+            if columns[at].form != BARE:  # a day's number can still be asked for as a number
+                columns[at] = replace(columns[at], form="stamp", example=example, span=span)
+            examples[at] = ""
     return columns

@@ -3,15 +3,19 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from ..errors import CommandError
-from .dropped import Unusable, quoted
+from .dropped import Unusable, Values, quoted
 
 MARKS = {"point": ".", "comma": ","}
 
-_PLAIN = re.compile(r"[-+]?\d{1,300}(\.\d*)?", re.ASCII)
+_PLAIN = {mark: re.compile(rf"[-+\deE{mark}\n]*", re.ASCII) for mark in ".,"}
+_AMBIGUOUS = re.compile(r"(?<!\d)[1-9]\d{0,2}[.,]\d{3}(?!\d)")
+_SHOWS_NO_MARK = re.compile(r"[^.,]*|-?[1-9]\d{0,2}[.,]\d{3}")
 _DRESSED = re.compile(
     r"(?:(?P<label>[^\W\d][\w ]{0,30}?) ?[:=] *)?"
     r"(?P<digits>[-+]?[.,]?\d(?:[\d.,' ]{0,300}\d)?\.?(?:[eE][-+]?\d{1,4})?)"
@@ -46,6 +50,7 @@ def dress_of(cell: str) -> Dress | None:
     return dress if readings else None
 
 
+@lru_cache(maxsize=1024)
 def _read(cell: str) -> tuple[Dress, dict[str, float]]:
     """Return the cell's value under each decimal mark that makes sense of it."""
     if not cell.isascii():
@@ -63,40 +68,66 @@ def _read(cell: str) -> tuple[Dress, dict[str, float]]:
     return Dress(match["label"] or "", match["unit"] or ""), readings
 
 
+def rough_value(cell: str) -> float | None:
+    """Return a cell's value, taking a mark that is in doubt for a decimal mark."""
+    return min(_read(cell)[1].values(), key=abs, default=None)
+
+
 def mark_shown_by(cells: Iterable[str]) -> str | None:
     """Return the decimal mark of the first cell that can be read only one way."""
-    for cell in cells:
-        if "." in cell or "," in cell:
-            readings = _read(cell)[1]
-            if len(readings) == 1:
-                return next(iter(readings))
+    for cell in filterfalse(_SHOWS_NO_MARK.fullmatch, cells):
+        readings = _read(cell)[1]
+        if len(readings) == 1:
+            return next(iter(readings))
     return None
 
 
 class NumberReader:
-    """Reads one column. `settle` is asked for the decimal mark once, at a cell such as 1,234."""
+    """Reads one column. `settle` is asked for the decimal mark at the first cell such as 1,234."""
 
     def __init__(self, name: str, dress: Dress, settle: Callable[[str], str]) -> None:
         self._name, self._dress, self._settle = name, dress, settle
-        self._mark = ""
+        self._marks: dict[str, str] = {}  # the decimal mark, by the mark in a doubtful cell
 
-    def __call__(self, cell: str) -> float:
-        plain = self._dress == BARE and _PLAIN.fullmatch(cell)
-        if plain and not plain[1]:
-            return int(cell)  # a float would round a timestamp
-        if plain and (self._mark == "." or len(plain[1]) != 4):
-            return float(cell)
+    def read(self, cells: Sequence[str]) -> Values:
+        return self._all_plain(cells) or [self._value(cell) for cell in cells]
+
+    def _all_plain(self, cells: Sequence[str]) -> Values | None:
+        """Read bare numbers in bulk, ten times as fast. Return None if any needs a closer look."""
+        text = "\n".join(cells)
+        mark = "," if "," in text else "."
+        if self._dress != BARE or not _PLAIN[mark].fullmatch(text) or max(map(len, cells)) > 300:
+            return None
+        if self._marks.get(mark) != mark and mark in text and _AMBIGUOUS.search(text):
+            return None
+        if mark == ",":
+            cells = [cell.replace(",", ".") for cell in cells]
+        try:
+            if text.count(mark) == len(cells):
+                values = list(map(float, cells))
+            elif mark not in text and "e" not in text and "E" not in text:
+                return list(map(int, cells))  # a float would round a timestamp
+            else:
+                values = [int(c) if c.lstrip("+-").isdigit() else float(c) for c in cells]
+        except ValueError:
+            return None
+        return [*values] if math.isfinite(sum(values)) else None
+
+    def _value(self, cell: str) -> float | Unusable:
         dress, readings = _read(cell)
         if not readings:
-            raise Unusable(f"{self._name} is {'not a number' if cell else 'empty'}", cell)
+            return Unusable(f"{self._name} is {'not a number' if cell else 'empty'}", cell)
         if dress != self._dress:
-            raise Unusable(f"{self._name} has another unit or label than in most rows", cell)
+            return Unusable(f"{self._name} has another unit or label than in most rows", cell)
         if len(set(readings.values())) > 1:
-            self._mark = self._mark or self._settle(cell)
-            return readings[self._mark]
-        value = next(iter(readings.values()))
+            written = "," if "," in cell else "."
+            if written not in self._marks:
+                self._marks[written] = self._settle(cell)
+            value = readings[self._marks[written]]
+        else:
+            value = next(iter(readings.values()))
         if not math.isfinite(value):
-            raise Unusable(f"{self._name} is too large", cell)
+            return Unusable(f"{self._name} is too large", cell)
         return value
 
 

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import CommandError
 from .columns import default_axes
 from .dropped import Unusable
 from .log import Log
 from .quantities import Quantities, Quantity
+from .sensors import SensorCheck
 
 Sample = tuple[float, float, float, int]  # x, y, weight, and the line in the file
+
+_LEFT_OUT = Unusable("left out by --where")
 
 
 class Batch(NamedTuple):
@@ -36,23 +38,20 @@ class Choice:
 
 class Samples:
     def __init__(self, log: Log, choice: Choice) -> None:
-        self.log = log
+        self.log, self.dropped = log, log.dropped
         self._quantities = Quantities(log)
         self.weight = self._parse("--weight", choice.weight)
         self.sigma = self._parse("--sigma", choice.sigma)
         self._where = self._parse("--where", choice.where)
         texts = [choice.x] if isinstance(choice.x, str) else choice.x or ()
         inputs = [self._quantities.parse("-x", text) for text in texts]
-        axes = {"x": inputs[0] if inputs else None, "y": self._parse("-y", choice.y)}
-        chosen = {axis: quantity for axis, quantity in axes.items() if quantity}
-        if missing := "".join(axis for axis in axes if axis not in chosen):
-            given = [*inputs, *chosen.values(), self.weight, self.sigma]
-            taken = [column for quantity in given if quantity for column in quantity.columns]
-            for axis, column in zip(missing, default_axes(log, missing, taken), strict=True):
-                chosen[axis] = self._quantities.of_column(column)
-        self.x, self.y = chosen["x"], chosen["y"]
-        self.inputs = (self.x, *inputs[1:])
-        self.dropped = log.dropped
+        y = self._parse("-y", choice.y)
+        defaults: list[Quantity] = []
+        if missing := "x" * (not inputs) + "y" * (not y):
+            taken = [c for q in (*inputs, y, self.weight, self.sigma) if q for c in q.columns]
+            defaults = [self._quantities.of_column(c) for c in default_axes(log, missing, taken)]
+        self.inputs = tuple(inputs or defaults[:1])
+        self.x, self.y = self.inputs[0], y or defaults[-1]
 
     def remarks(self) -> list[str]:
         """Return what was left out or assumed while reading."""
@@ -63,47 +62,67 @@ class Samples:
         return self._quantities.described(quantity)
 
     def batches(self, progress: Callable[[float], None]) -> Iterator[Batch]:
-        rows = self._rows(progress)
-        while batch := list(islice(rows, 4096)):
-            *xs, ys, weights, lines = map(list, zip(*batch, strict=True))
-            yield Batch(tuple(xs), ys, weights if self.weight or self.sigma else None, lines)
+        """Read the log, once. If it mixes sensors, raise CommandError after the last batch."""
+        fitted = [q for q in (*self.inputs, self.y, self.weight or self.sigma) if q]
+        sensors = SensorCheck(self.log, [c for q in fitted for c in q.columns], bool(self.x.clock))
+        for done, block in enumerate(self.log.blocks()):
+            if done:
+                progress(self.log.table.share_read(block.lines[-1]))
+            self._quantities.move_to(block)
+            columns = [quantity.values() for quantity in fitted]
+            kept = self._usable(block.lines, columns)
+            if kept:
+                *values, lines = (_picked(column, kept) for column in (*columns, block.lines))
+                weights = values.pop() if self.weight or self.sigma else None
+                if weights and self.sigma:
+                    weights = [1 / sigma**2 for sigma in weights]
+                sensors.see(block.columns, kept, values[-1])
+                yield Batch(tuple(values[:-1]), values[-1], weights, lines)
+        where = self._where
+        sensors.finish(where.name if where else None, where.columns if where else ())
 
     def read(self, progress: Callable[[float], None]) -> Iterator[Sample]:
-        return self._rows(progress)
-
-    def _rows(self, progress: Callable[[float], None]) -> Iterator[tuple]:
-        for line, number, cells in self.log.rows(progress):
-            self._quantities.move_to(number, cells)
-            try:
-                if self._where and not self._where.value():
-                    raise Unusable("left out by --where")
-                xs = [x.value() for x in self.inputs]
-                sample = *xs, self.y.value(), self._weight(line), line
-            except Unusable as why:
-                self.log.dropped.add(line, why)
-            else:
-                yield sample
+        for xs, ys, weights, lines in self.batches(progress):
+            yield from zip(xs[0], ys, weights or [1] * len(ys), lines, strict=True)
 
     def _parse(self, flag: str, text: str | None) -> Quantity | None:
         return None if text is None else self._quantities.parse(flag, text)
 
-    def _weight(self, line: int) -> float:
-        if self.sigma:
-            sigma = self.sigma.value()
-            if not 1e-150 < sigma < 1e150:
-                raise CommandError(
-                    f"line {line}: a sigma of {sigma:g} gives no weight 1/sigma^2. "
-                    f'Leave such rows out with --where "{self.sigma.name} > 0"'
-                )
-            return 1 / sigma**2
-        if not self.weight:
-            return 1
-        weight = self.weight.value()
-        if weight < 0:
+    def _usable(self, lines: Sequence[int], columns: list[Sequence[Any]]) -> Sequence[int]:
+        """Return the places of the rows that give a sample, and count the others as dropped."""
+        faults: dict[int, Unusable] = {}
+        tests = [passes or _LEFT_OUT for passes in self._where.values()] if self._where else []
+        for values in (tests, *columns):
+            if Unusable in set(map(type, values)):
+                for at, value in enumerate(values):
+                    if isinstance(value, Unusable):
+                        faults.setdefault(at, value)
+        if (self.weight or self.sigma) and (faults or not _are_ordinary(columns[-1])):
+            for at, value in enumerate(columns[-1]):
+                if at not in faults and (fault := self._check_weight(value, lines[at])):
+                    faults[at] = fault
+        for at in sorted(faults):
+            self.dropped.add(lines[at], faults[at])
+        places = range(len(lines))
+        return [at for at in places if at not in faults] if faults else places
+
+    def _check_weight(self, value: float, line: int) -> Unusable | None:
+        if self.sigma and not _are_ordinary([value]):
             raise CommandError(
-                f"line {line}: a weight of {weight:g} is negative. "
+                f"line {line}: a sigma of {value:g} gives no weight 1/sigma^2. "
+                f'Leave such rows out with --where "{self.sigma.name} > 0"'
+            )
+        if self.weight and value < 0:
+            raise CommandError(
+                f"line {line}: a weight of {value:g} is negative. "
                 f'Leave such rows out with --where "{self.weight.name} >= 0"'
             )
-        if not weight:
-            raise Unusable("its weight is 0")
-        return weight
+        return None if value else Unusable("its weight is 0")
+
+
+def _are_ordinary(values: Sequence[float]) -> bool:
+    return min(values) > 1e-150 and max(values) < 1e150
+
+
+def _picked(values: Sequence[Any], places: Sequence[int]) -> list[Any]:
+    return list(values) if len(places) == len(values) else [values[at] for at in places]

@@ -4,25 +4,50 @@ from pathlib import Path
 
 from .. import terminal
 from ..errors import CommandError
-from .dropped import Unusable
-from .log import open_log
+from .log import Log, open_log
+from .numbers import MARKS
+from .samples import Choice, Samples
+from .sensors import names_a_sensor
 
 
-def read_series(path: str | Path) -> list[tuple[float, float]]:
-    """Return the first two columns of numbers, as (seconds, volts). Tell of rows left out."""
-    series = []
-    with open_log(path) as log:
-        columns = log.numeric_columns()
-        if len(columns) < 2:
-            raise CommandError(f"{path} needs two columns of numbers: seconds, then volts")
-        seconds, volts = map(log.reader, columns[:2])
-        for line, _, cells in log.rows():
-            try:
-                series.append((seconds(cells), volts(cells)))
-            except Unusable as why:
-                log.dropped.add(line, why)
+def read_series(
+    path: str | Path,
+    *,
+    x: str | None = None,
+    y: str | None = None,
+    where: str | None = None,
+    sheet: str | None = None,
+    time_format: str | None = None,
+    decimal: str | None = None,
+    encoding: str = "utf-8",
+) -> list[tuple[float, float]]:
+    """Return (seconds, volts), and tell of rows left out. The options are the flags of `fit`."""
+    if decimal not in (None, *MARKS):
+        raise CommandError(f"--decimal must be point or comma, not {decimal}")
+    mark = MARKS.get(decimal or "")
+    opened = open_log(path, encoding=encoding, decimal=mark, time_format=time_format, sheet=sheet)
+    with opened as log:
+        first, second = _first_two(log)
+        x, y = x or (first), y or second
+        samples = Samples(log, Choice([x] if x else None, y, None, None, where))
+        batches = samples.batches(lambda share: None)
+        series = [pair for batch in batches for pair in zip(batch.xs[0], batch.ys, strict=True)]
     if not series:
         raise CommandError("; ".join([f"{path} has no usable rows", *log.dropped.explained()]))
-    for remark in (*log.notes, *log.dropped.explained()):
+    if samples.x.name == "row":
+        log.note("no column holds the time, so the rows are played a second apart")
+    for remark in samples.remarks():
         terminal.note(f"{path}: {remark}")
     return series
+
+
+def _first_two(log: Log) -> tuple[str | None, str | None]:
+    """Where `fit` would ask which columns to use, take the first two, with a time as the first."""
+    columns = log.numeric_columns()
+    if len(columns) <= 2 or log.table.axes:
+        return None, None
+    if log.table.header:
+        columns = [column for column in columns if not names_a_sensor(column, is_log=True)]
+    columns[:2] = sorted(columns[:2], key=lambda column: not column.is_time)
+    readings = [column for column in columns[1:] if not column.is_time]
+    return (str(columns[0].index + 1), str(readings[0].index + 1)) if readings else (None, None)

@@ -1,29 +1,29 @@
 """Dates and clock times, as seconds since the first row."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
-from functools import lru_cache
 
 from ..errors import CommandError
-from .dropped import Unusable, quoted
+from .dates import DAY, LEAP_YEAR, MONTHS, Date, date_in, lacks_year, order_of, parsed
+from .dropped import Unusable, Values, quoted
 
 _MICRO = 1_000_000
-_DAY = 86_400 * _MICRO
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_YEAR = 366 * DAY  # dates with no year are counted in leap years, less the leap days never seen
+_LEAP_DAY = datetime(LEAP_YEAR, 2, 29).toordinal() - 1
 _CLOCK = re.compile(
     r"(?<![\d:])(?P<h>\d{1,4}):(?P<m>[0-5]?\d)(?::(?P<s>[0-5]?\d)(?:[.,](?P<fraction>\d+))?)?"
     r"(?![\d:])(?:\s?(?P<half>[AaPp])\.?[Mm]\b\.?)?"
-    rf"(?:\s?(?P<zone>Z\b|(?!(?i:{_MONTH}))[A-Z]{{3,4}}\b))?"
+    rf"(?:\s?(?P<zone>Z\b|(?!(?i:{'|'.join(MONTHS)}))[A-Z]{{3,4}}\b))?"
     r"(?:\s?(?P<sign>[-+])(?P<east_h>\d\d):?(?P<east_m>\d\d)?)?"
 )
-_NUMERIC_DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}")
-_NAMED_DATE = re.compile(
-    rf"(?:[a-z]{{3,9}},? +)?(?:\d\d?[-. /]*{_MONTH}[-.,/ ]+\d{{2,4}}"
-    rf"|{_MONTH}\.? +\d\d?,? +\d{{4}}|\d{{4}}[- /]{_MONTH}[- /]\d\d?)",
-    re.IGNORECASE,
-)
-_ORDERS = ("%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d", "%d/%m/%y", "%m/%d/%y", "%y/%m/%d")
+_ISO = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d{1,6})?"
+_ALL_ISO = {  # by what the times are told against
+    "": re.compile(rf"(?:{_ISO}\n)*", re.ASCII),
+    "UTC": re.compile(rf"(?:{_ISO}(?:Z|[-+]\d\d:\d\d)\n)*", re.ASCII),
+}
+# In place of a zone, these say what a time lacks.
+_UNDATED, _YEARLESS = "no date", "no year"
 
 
 def _split(cell: str) -> tuple[str, re.Match[str] | None]:
@@ -39,14 +39,13 @@ def time_kind(cell: str, time_format: str | None) -> str | None:
     if len(cell) > 64:
         return None
     date, clock = _split(cell)
-    if _NUMERIC_DATE.fullmatch(date) or _NAMED_DATE.fullmatch(date):
-        if clock or not re.fullmatch(r"\d+\.\d+\.\d{3}", date):  # else grouped thousands
-            return "stamp" if clock else "date"
-    elif clock and not date:
+    if date_in(date, bool(clock)):
+        return "stamp" if clock else "date"
+    if clock and not date:
         return "clock"
-    if time_format and _formatted(date, time_format) is not None:
+    if time_format and parsed(date, time_format) is not None:
         return "stamp" if clock or _has_clock(time_format) else "date"
-    return "stamp" if time_format and _formatted(cell, time_format) is not None else None
+    return "stamp" if time_format and parsed(cell, time_format) is not None else None
 
 
 def check_format(time_format: str) -> None:
@@ -61,53 +60,6 @@ def _has_clock(time_format: str) -> bool:
     return bool(re.search("%[HIMSXc]", time_format))
 
 
-@lru_cache(maxsize=1024)
-def _formatted(text: str, time_format: str) -> int | None:
-    """Return microseconds since the year 1, in UTC if the text gives an offset."""
-    try:
-        moment = datetime.strptime(text, time_format)
-    except ValueError:
-        return None
-    since = moment.replace(tzinfo=None) - datetime.min - (moment.utcoffset() or timedelta())
-    return since // timedelta(microseconds=1)
-
-
-@lru_cache(maxsize=1024)
-def _midnight(date: str, order: str) -> int | None:
-    if _NUMERIC_DATE.fullmatch(date):
-        return _formatted(re.sub("[-.]", "/", date), order)
-    if not _NAMED_DATE.fullmatch(date):
-        return None
-    from dateutil import parser
-
-    try:
-        return (parser.parse(date, dayfirst=True).toordinal() - 1) * _DAY
-    except ValueError:
-        return None
-
-
-def _date_order(name: str, cells: Iterable[str]) -> str:
-    """Return the order of day, month and year that reads the most dates of a column."""
-    dates = list(dict.fromkeys(filter(_NUMERIC_DATE.fullmatch, (_split(c)[0] for c in cells))))
-    readings = {order: [_midnight(date, order) for date in dates] for order in _ORDERS}
-    fewest_misses = min(days.count(None) for days in readings.values())
-    best = [order for order, days in readings.items() if days.count(None) == fewest_misses]
-
-    def spacing(order: str) -> list[int | None]:
-        first = next((day for day in readings[order] if day is not None), 0)
-        return [None if day is None else day - first for day in readings[order]]
-
-    # Only differences are fitted, so a log that stays within one day needs no answer.
-    if any(spacing(order) != spacing(best[0]) for order in best):
-        separator = re.sub(r"\d", "", dates[0])[0]
-        choices = " or ".join(f'"{order.replace("/", separator)}"' for order in best)
-        raise CommandError(
-            f"the dates in {name}, such as {dates[0]}, are ambiguous: is the day or the month "
-            f"first? Give --time-format {choices}"
-        )
-    return best[0]
-
-
 class TimeReader:
     """Reads one column, in the file's order. `all_cells` reads that column from the top."""
 
@@ -119,76 +71,129 @@ class TimeReader:
         note: Callable[[str], None],
     ) -> None:
         self._name, self._format, self._all_cells, self._note = name, time_format, all_cells, note
-        self._order = ""
-        self._first: tuple[int, str] | None = None  # the moment, and what it was told against
-        self._previous = self._days = 0
+        self._formats_clock = bool(time_format and _has_clock(time_format))
+        self._orders: dict[tuple[str, ...], str] = {}
+        self._reference: str | None = None  # what the first time was told against
+        self._first = self._previous = self._turns = self._skipped = 0
         self.first_cell = ""
 
     @property
     def start(self) -> datetime:
         """The first row's time. Its date means nothing unless `has_date`."""
-        return datetime.min + timedelta(microseconds=self._first[0] if self._first else 0)
+        start = datetime.min + timedelta(microseconds=max(self._first, 0))
+        if self._reference == _YEARLESS and self._skipped:
+            return start.replace(year=LEAP_YEAR + 1) if start.day != 29 else start
+        return start
 
     @property
     def has_date(self) -> bool:
-        return self._first is not None and self._first[1] != "undated"
+        return self._reference not in (None, _UNDATED)
 
     @property
     def has_year(self) -> bool:
-        return self.has_date and self.start.year > 1904
+        return self._reference not in (None, _UNDATED, _YEARLESS)
 
-    def __call__(self, cell: str) -> float:
+    def read(self, cells: Sequence[str]) -> Values:
+        return self._all_iso(cells) or [self._seconds(cell) for cell in cells]
+
+    def _all_iso(self, cells: Sequence[str]) -> Values | None:
+        """Read ISO 8601 in bulk, ten times as fast. Return None if any needs a closer look."""
+        pattern = None if self._format or self._reference is None else _ALL_ISO.get(self._reference)
+        text = "\n".join(cells) + "\n"
+        if not (pattern and text.count("\n") == len(cells) and pattern.fullmatch(text)):
+            return None
+        start = datetime.fromisoformat(f"{self.start}{'+00:00' if self._reference else ''}")
+        try:
+            moments = map(datetime.fromisoformat, text.replace("Z", "+00:00").splitlines())
+            spans = [moment - start for moment in moments]
+        except ValueError:
+            return None
+        return [s.total_seconds() if s.microseconds else s.days * 86_400 + s.seconds for s in spans]
+
+    def _seconds(self, cell: str) -> float | Unusable:
         moment, reference = self._moment(cell)
-        if self._first is None:
-            self._first, self.first_cell, self._previous = (moment, reference), cell, moment
-        if reference != self._first[1]:
-            if "undated" in (reference, self._first[1]):
-                raise self._unusable(cell)
+        if moment is None:
+            return self._unusable(cell)
+        if self._reference is None:
+            self._reference, self.first_cell = reference, cell
+            self._first = self._previous = moment
+        if reference != self._reference:
+            if {reference, self._reference} & {_UNDATED, _YEARLESS}:
+                return self._unusable(cell)
             raise CommandError(
                 f"{self._name} changes its time zone, from {quoted(self.first_cell)} to "
                 f"{quoted(cell)}: write every zone as an offset, such as +01:00"
             )
-        if reference == "undated":
+        if reference == _UNDATED:
             moment = self._past_midnight(moment)
-        elapsed = moment - self._first[0]
+        elif reference == _YEARLESS:
+            moment = self._past_new_year(moment)
+        elapsed = moment - self._first
         return elapsed / _MICRO if elapsed % _MICRO else elapsed // _MICRO
 
     def _past_midnight(self, moment: int) -> int:
-        if _DAY // 2 < self._previous - moment < _DAY:
-            self._days += 1
+        if DAY // 2 < self._previous - moment < DAY:
+            self._turns += 1
             self._note(f"{self._name} has no date: a fall of over 12 hours was read as midnight")
         elif moment < self._previous:
             self._note(f"{self._name} has no date, and runs backwards in places")
         self._previous = moment
-        return moment + self._days * _DAY
+        return moment + self._turns * DAY
 
-    def _moment(self, cell: str) -> tuple[int, str]:
-        if self._format and _has_clock(self._format):
-            moment = _formatted(cell, self._format)
-            if moment is None:
-                raise self._unusable(cell)
-            return moment, "" if re.search("%[djxc]", self._format) else "undated"
+    def _past_new_year(self, moment: int) -> int:
+        step = moment + self._turns * _YEAR - self._previous
+        if not -_YEAR // 2 < step < _YEAR - 31 * DAY:  # the second, if the newest row comes first
+            self._turns += 1 if step < 0 else -1
+            self._note(f"{self._name} has no year: a jump of months was read as New Year")
+        moment += self._turns * _YEAR
+        low, high = sorted((self._previous // DAY, moment // DAY))
+        if 0 < (_LEAP_DAY - low) % 366 < high - low:
+            self._skipped += DAY if moment > self._previous else -DAY
+            self._note(f"{self._name} has no year: February was taken to have 28 days")
+        self._previous = moment
+        return moment - self._skipped
+
+    def _moment(self, cell: str) -> tuple[int | None, str]:
+        """Return microseconds, or None, and what they are told against."""
+        if self._format and self._formats_clock:
+            lacks = "" if re.search("%[djxc]", self._format) else _UNDATED
+            return parsed(cell, self._format), _YEARLESS if lacks_year(self._format) else lacks
         date, clock = _split(cell)
-        midnight = self._date(date) if date else 0
+        midnight, lacks = self._midnight(date, bool(clock)) if date else (0, _UNDATED)
         if midnight is None or not cell or (date and clock and int(clock["h"]) > 24):
-            raise self._unusable(cell)
+            return None, ""
         if not clock:
-            return midnight, ""
+            return midnight, lacks
         if not (date or clock["s"] or clock["half"]):
             raise CommandError(
                 f"{quoted(cell)} in {self._name} is ambiguous: hours and minutes, or minutes and "
                 'seconds? Give --time-format "%H:%M" or "%M:%S"'
             )
         zone = "UTC" if clock["sign"] or clock["zone"] in ("Z", "GMT") else clock["zone"] or ""
-        return midnight + _time_of_day(clock), zone if date else "undated"
+        return midnight + _time_of_day(clock), lacks or zone
 
-    def _date(self, date: str) -> int | None:
+    def _midnight(self, text: str, beside_a_clock: bool) -> tuple[int | None, str]:
         if self._format:
-            return _formatted(date, self._format)
-        if date[:4].isdigit():
-            return _midnight(date, "%Y/%m/%d")
-        self._order = self._order or _date_order(self._name, self._all_cells())
-        return _midnight(date, self._order)
+            numbers, order = text, self._format
+        elif date := date_in(text, beside_a_clock):
+            if date.orders not in self._orders:
+                dates = self._dates_like(date) if len(date.orders) > 1 else [date]
+                self._orders[date.orders] = order_of(dates, self._name)
+            numbers, order = date.numbers, self._orders[date.orders]
+        else:
+            return None, ""
+        return parsed(numbers, order), _YEARLESS * lacks_year(order)
+
+    def _dates_like(self, example: Date) -> Iterator[Date]:
+        yield example
+        prefix = "\n"
+        for cell in self._all_cells():
+            if not cell.startswith(prefix):  # most rows have the date of the row before
+                text, clock = _split(cell)
+                date = date_in(text, bool(clock))
+                if date and date.orders == example.orders:
+                    prefix = f"{text} "
+                    yield date
 
     def _unusable(self, cell: str) -> Unusable:
         fault = "does not match --time-format" if self._format else "is not a time like the others"

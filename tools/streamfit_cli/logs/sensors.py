@@ -1,0 +1,104 @@
+"""Whether the rows being fitted come from more than one sensor, and how to choose one."""
+
+import re
+import shlex
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+from statistics import median
+
+from ..errors import CommandError
+from .dropped import counted, quoted
+from .layout import Column
+from .log import Log
+
+_SENSOR = re.compile(
+    r"(.*\.)?((entity|sensor|device|node|statistic|metadata)([ _]?(id|name))?"
+    r"|topic|_field|mac|dev_?eui)",
+    re.IGNORECASE,
+)
+_SENSOR_IN_A_LOG = re.compile(r"id|model|channel|name", re.IGNORECASE)  # but not in a table
+_READING = re.compile(r"-?\d{2,}|-?\d*[.,]\d+")  # under "sensor", these are what it read
+_MOST_SENSORS = 100  # a column with more values counts messages or rows
+_MOST_LISTED = 20
+
+
+def names_a_sensor(column: Column, is_log: bool) -> bool:
+    if column.header.casefold() == "sensor" and _READING.fullmatch(column.example):
+        return False
+    in_a_log = is_log and _SENSOR_IN_A_LOG.fullmatch(column.header)
+    return bool(_SENSOR.fullmatch(column.header) or in_a_log) and not column.is_time
+
+
+class SensorCheck:
+    """Is shown the samples a batch at a time, and then asked to `finish`."""
+
+    def __init__(self, log: Log, fitted: Collection[Column], has_clock: bool) -> None:
+        self._log = log
+        free = [column for column in log.columns if column not in fitted]
+        is_log = has_clock or log.table.header is not None
+        self._counts: dict[Column, Counter[str]] = {
+            column: Counter()
+            for column in free
+            if column.header == log.table.sensor
+            or (not log.table.sensor and names_a_sensor(column, is_log))
+        }
+        # Any other column of words is judged once, by how y behaves in the first batch.
+        self._suspects = [
+            column
+            for column in free
+            if not (column.form or log.table.sensor or column in self._counts) and column.example
+        ]
+
+    def see(self, columns: Sequence[Sequence[str]], kept: Sequence[int], ys: list[float]) -> None:
+        """`kept` is the places in the block's `columns` of the rows that gave these ys."""
+        for column in self._suspects:
+            if _take_turns([columns[column.index][at] for at in kept], ys):
+                self._counts[column] = Counter()
+        self._suspects = []
+        for column, counts in list(self._counts.items()):
+            counts.update(filter(None, map(columns[column.index].__getitem__, kept)))
+            if len(counts) > _MOST_SENSORS and column.header != self._log.table.sensor:
+                del self._counts[column]
+
+    def finish(self, where: str | None, tested: Collection[Column]) -> None:
+        """Stop at a mix of sensors, unless --where has chosen it by testing their column."""
+        for column, counts in self._counts.items():
+            repeats = counts.total() >= 2 * len(counts) or column.header == self._log.table.sensor
+            if len(counts) < 2 or not repeats:
+                continue
+            names = [f"{quoted(name)} ({counted(n, 'row')})" for name, n in counts.most_common()]
+            more = len(names) - _MOST_LISTED
+            listed = ", ".join(names[:_MOST_LISTED]) + f" and {more} more" * (more > 0)
+            if column in tested:
+                self._log.note(f"fitted together, as --where keeps them all: {listed}")
+                continue
+            test = f"{self._identifier(column)} == {counts.most_common(1)[0][0]!r}"
+            test = f"({where}) and {test}" if where else test
+            raise CommandError(
+                f"this log mixes {len(counts)} sensors, told apart by {column.name}: {listed}. "
+                f"Choose one, as in --where {_for_a_shell(test)}"
+            )
+
+    def _identifier(self, column: Column) -> str:
+        is_unique = [other.header for other in self._log.columns].count(column.header) == 1
+        is_plain = re.fullmatch(r"[A-Za-z_][\w.]*", column.header)
+        return column.header if is_unique and is_plain else f"c{column.index + 1}"
+
+
+def _take_turns(labels: list[str], ys: list[float]) -> bool:
+    """Tell whether labels alternate, with y jumping between them but steady under each."""
+    series: dict[str, list[float]] = {}
+    for label, y in zip(labels, ys, strict=True):
+        series.setdefault(label, []).append(y)
+    pairs = pairwise(zip(labels, ys, strict=True))
+    jumps = [abs(y - last_y) for (last, last_y), (label, y) in pairs if label != last]
+    if len(jumps) < max(len(ys) / 2, 7) or len(ys) < 4 * len(series) or "" in series:
+        return False
+    steps = [abs(b - a) for values in series.values() for a, b in pairwise(values)]
+    return median(jumps) > 5 * sum(steps) / len(steps)
+
+
+def _for_a_shell(text: str) -> str:
+    """Prefer double quotes, which Windows understands as well."""
+    return shlex.quote(text) if re.search(r'["$`\\!]', text) else f'"{text}"'
