@@ -1,47 +1,30 @@
 """Least squares that learns one sample at a time, in constant memory, and is exact."""
 
+from ._exact import FitError as FitError
+from ._lazy import exporter
+from ._models.kinds import KINDS
+
 __version__ = "0.1.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ._batches import linear_regression as linear_regression
-    from ._exact import FitError as FitError
-    from ._linear import LinearRegression as LinearRegression
-    from ._multiple import MultipleRegression as MultipleRegression
-    from ._piecewise import PiecewiseRegression as PiecewiseRegression
-    from ._polynomial import PolynomialRegression as PolynomialRegression
-    from ._records import Curve as Curve
-    from ._records import from_bytes as from_bytes
-    from ._records import load as load
-    from ._transformed import ExponentialRegression as ExponentialRegression
-    from ._transformed import LogarithmicRegression as LogarithmicRegression
-    from ._transformed import PowerRegression as PowerRegression
-    from ._transformed import SteinhartHart as SteinhartHart
-    from ._window import Window as Window
+    from ._models.curve import Curve as Curve
+    from ._models.linear import LinearRegression as LinearRegression
+    from ._models.multiple import MultipleRegression as MultipleRegression
+    from ._models.piecewise import PiecewiseRegression as PiecewiseRegression
+    from ._models.polynomial import PolynomialRegression as PolynomialRegression
+    from ._models.quick_line import linear_regression as linear_regression
+    from ._models.records import from_bytes as from_bytes
+    from ._models.records import load as load
+    from ._models.table import TableRegression as TableRegression
+    from ._models.transformed import ExponentialRegression as ExponentialRegression
+    from ._models.transformed import LogarithmicRegression as LogarithmicRegression
+    from ._models.transformed import PowerRegression as PowerRegression
+    from ._models.transformed import SteinhartHart as SteinhartHart
+    from ._models.window import Window as Window
 
-# Each name loads on first use, so that a board holds only the code it needs.
-_HOMES = {
-    "FitError": "_exact",
-    "LinearRegression": "_linear",
-    "linear_regression": "_batches",
-    "MultipleRegression": "_multiple",
-    "PiecewiseRegression": "_piecewise",
-    "PolynomialRegression": "_polynomial",
-    "Curve": "_records",
-    "from_bytes": "_records",
-    "load": "_records",
-    "ExponentialRegression": "_transformed",
-    "LogarithmicRegression": "_transformed",
-    "PowerRegression": "_transformed",
-    "SteinhartHart": "_transformed",
-    "Window": "_window",
-}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> object:
-    if name in _HOMES:
-        return getattr(__import__("streamfit." + _HOMES[name], None, None, (name,)), name)
-    if name in ("device", "regressino"):  # MicroPython asks here before it looks for a submodule
-        return __import__("streamfit." + name, None, None, ("__name__",))
-    raise AttributeError("streamfit has no %r" % name)
+_homes = {kind.export: kind.module for kind in KINDS}
+_homes.update(linear_regression="quick_line", from_bytes="records", load="records")
+__all__ = ["FitError"] + list(_homes)
+__getattr__ = exporter(globals(), "_models.", _homes, ("device", "regressino"))
+del KINDS, exporter

@@ -6,13 +6,14 @@ import streamfit
 
 from ._exact.dyadic import ratio, real, root_of_ratio
 from ._exact.sums import entry
+from ._models.model import sums_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import MutableSequence
 
-    from ._fit import Fit
-    from ._model import Model
+    from ._models.fit import Fit
+    from ._models.model import Model
 
     Correlation = float | None
 
@@ -49,7 +50,7 @@ class _Regression:
         return None if r2 is None else sqrt(r2)
 
     def _correlation(self, i: int, j: int) -> "Correlation":
-        sums = self._model._current()
+        sums = sums_of(self._model)
 
         def comoment(a: int, b: int) -> int:
             return sums.values[0] * entry(sums, a, b) - sums.values[a] * sums.values[b]
@@ -82,15 +83,16 @@ class LinearRegression(_OneInput):
 
     def __init__(self, *, near_zero: float = 0, near_one: float = 1) -> None:
         super().__init__(streamfit.LinearRegression(near_zero=near_zero, near_one=near_one))
+        self._near_zero, self._near_one = real(near_zero, ""), real(near_one, "")
 
     def learn(self, x: float, y: float, w: float = 1) -> None:
         """Learn the point, first pulled towards the means by 1 - w. This is not least squares."""
         model = self._model
         x, y, w = real(x, "x"), real(y, "y"), real(w, "w")
-        if w <= model._near_zero:
+        if w <= self._near_zero:
             return
-        if w < model._near_one:
-            sums = model._current()
+        if w < self._near_one:
+            sums = sums_of(model)
             mean_x, mean_y = (
                 ratio(sums.values[i], sums.values[0], sums.exponents[i]) for i in (1, 2)
             )

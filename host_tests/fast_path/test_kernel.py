@@ -90,7 +90,7 @@ def test_subnormal_floats_count_as_zero(on_unix):
 
 def test_a_whole_weight_is_clamped_as_on_the_plain_path(on_unix):
     output = on_unix("""
-        from streamfit._model import Model
+        from streamfit._models.model import Model
         for ceiling in 1.5, 2**24 + 1, 2.0**24, 2**40, 1e30:
             for model in LinearRegression(max_weight=ceiling), Model(max_weight=ceiling):
                 for w in 1, 2, 2**24, 2**24 + 1, 2**24 + 2, 2**30 - 1, 2.0**24, 2.0**41, 1e31:

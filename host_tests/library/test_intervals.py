@@ -9,7 +9,7 @@ from scipy import optimize, special, stats
 import oracle
 from library import catalogue
 from library.catalogue import KINDS, new, samples, statsmodels_fit, taught
-from streamfit._student import quantile
+from streamfit._exact.student import quantile
 
 FREEDOMS = [*range(1, 31), 50, 100, 1000, 10**4, 10**6, 10**9, 10**12]
 LEVELS = [1e-30, 1e-6, 0.01, *(k / 20 for k in range(1, 20)), 0.99, 0.999, 1 - 2**-17, 1 - 2**-24]
@@ -31,7 +31,8 @@ def test_quantiles_on_the_host():
 def test_quantiles_in_single_precision(ask):
     grid = [(oracle.float32(level), freedom) for level in LEVELS for freedom in FREEDOMS]
     found = ask(
-        "from streamfit._student import quantile\nanswer = [quantile(*pair) for pair in grid]",
+        "from streamfit._exact.student import quantile\n"
+        "answer = [quantile(*pair) for pair in grid]",
         grid=grid,
     )
     assert found == approx([scipys_t(*pair) for pair in grid], rel=2e-5, abs=0)

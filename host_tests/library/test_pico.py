@@ -57,7 +57,7 @@ def test_intervals_inverse_and_a_save_to_flash(ask_pico):
     points = samples("quadratic-origin", 8)
     low, high, x, quantiles = ask_pico(
         """
-        from streamfit._student import quantile
+        from streamfit._exact.student import quantile
 
         curve = streamfit.PolynomialRegression(2)
         for point in points:

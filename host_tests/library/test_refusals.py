@@ -7,6 +7,8 @@ import pytest
 
 import streamfit
 from library.catalogue import KINDS, new, samples, source, taught
+from streamfit._models.fit import fit_of_sums
+from streamfit._models.model import sums_of
 
 SETUP = """
 nan, inf = float("nan"), float("inf")
@@ -166,7 +168,7 @@ def test_impossible_sums_are_refused_until_the_forget_is_undone(name, learned, f
 def test_a_negative_count_is_impossible():
     model = taught(new("line"), samples("line"))
     with pytest.raises(streamfit.FitError, match="forgotten that was never learned"):
-        model._fit(model._current()._replace(n=-1))
+        fit_of_sums(sums_of(model)._replace(n=-1))
 
 
 @pytest.mark.parametrize("name", KINDS)

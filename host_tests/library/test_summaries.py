@@ -8,7 +8,7 @@ from pytest import approx
 
 import streamfit
 from library.catalogue import ONE_INPUT, new, samples, taught
-from streamfit._names import model_named
+from streamfit._models.kinds import model_named
 
 SCRIPT = """
 line = streamfit.LinearRegression()
@@ -64,7 +64,8 @@ def test_a_line_loads_no_other_model_and_no_hardware(micropython):
         "line.learn_many([1, 2], [3, 5])\nline.fit().slope\nprint(' '.join(sys.modules))"
     )
     host = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    others = ["_multiple", "_piecewise", "_polynomial", "_transformed", "_window", "device"]
+    others = ["_models." + name for name in ("multiple", "piecewise", "polynomial", "transformed")]
+    others += ["_models.window", "_models.table", "device"]
     for loaded in host.stdout.split(), micropython(code).split():
-        assert "streamfit._linear" in loaded
+        assert "streamfit._models.linear" in loaded
         assert not {"machine", *("streamfit." + name for name in others)} & set(loaded)

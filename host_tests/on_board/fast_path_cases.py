@@ -84,7 +84,7 @@ def report(model: "Any") -> None:
 def compare(case: str, count: int, options: "dict[str, Any]") -> None:
     """Report the sums of the fast path, and then those of the plain path."""
     from streamfit import LinearRegression
-    from streamfit._model import Model
+    from streamfit._models.model import Model
 
     fast, plain = LinearRegression(**options), Model(**options)
     assert fast.fast_path and not plain.fast_path

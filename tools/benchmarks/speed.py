@@ -19,7 +19,7 @@ LINE = "LinearRegression(near_zero=0.01, near_one=0.99)"
 PRELUDE = """
 from baselines import RunningMeans, Welford
 from streamfit import LinearRegression, PolynomialRegression
-from streamfit._model import Model
+from streamfit._models.model import Model
 from timing import *
 assert LinearRegression.fast_path
 """

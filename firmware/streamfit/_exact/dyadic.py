@@ -53,16 +53,16 @@ def real(value: "Any", name: str) -> float:
         return value
     if kind is bool:
         return int(value)
-    if hasattr(value, "__index__"):
-        return real(value.__index__(), name)
-    if hasattr(value, "__float__"):
-        return real(float(value), name)
+    if hasattr(value, "__index__") or hasattr(value, "__float__"):
+        from .foreign import int_or_float
+
+        return real(int_or_float(value, name, MAX_INT_BITS), name)
     raise TypeError("%s must be a number, not %s" % (name, shown(value)))
 
 
 def lossless(value: "Any", name: str) -> "Any":
     """Like real(), but keep a loaded number that is finer than this platform's floats."""
-    return value if hasattr(value, "_pair") else real(value, name)
+    return value if hasattr(value, "exact_pair") else real(value, name)
 
 
 def whole(value: "Any", name: str, low: int, high: int) -> int:
@@ -79,13 +79,18 @@ def split(value: "Any", name: str) -> "Pair":
     if type(value) is int:
         return value, 0
     if type(value) is not float:
-        return value._pair
+        return value.exact_pair
     if not value:
         return 0, 0
     fraction, exponent = frexp(value)
     mantissa = int(ldexp(fraction, PRECISION))
     zeros = frexp(mantissa & -mantissa)[1] - 1  # without them, 0.5 widens a sum by 1 bit, not 24
     return mantissa >> zeros, exponent - PRECISION + zeros
+
+
+def minus(a: "Pair", b: "Pair") -> "Pair":
+    unit = min(a[1], b[1])
+    return (a[0] << a[1] - unit) - (b[0] << b[1] - unit), unit
 
 
 def shifted(n: int, bits: int) -> int:
@@ -103,6 +108,13 @@ def ratio(top: int, bottom: int, exponent: int = 0) -> float:
     quotient, rest = divmod(top << shift, bottom) if shift > 0 else divmod(top, bottom << -shift)
     size = _nearest(quotient, rest, exponent - shift)
     return -size if negative else size
+
+
+def ratio_from(origin: float, top: int, bottom: int) -> float:
+    """Return the float nearest to top / bottom - origin."""
+    mantissa, exponent = split(origin, "origin")
+    unit = min(exponent, 0)
+    return ratio((top << -unit) - (mantissa * bottom << exponent - unit), bottom, unit)
 
 
 def root_of_ratio(top: int, bottom: int, exponent: int = 0) -> float:

@@ -5,14 +5,11 @@ it is positive, or zero for a redundant column.
 """
 
 from . import FitError
-from .dyadic import root_of_ratio
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from .dyadic import Pair
-    from .solver import Solution
     from .sums import Sums
 
     # The eliminated rows; then the residual sum of squares and the coefficients, times det S.
@@ -21,7 +18,11 @@ if TYPE_CHECKING:
 _FORGOTTEN = "the sums are impossible: a sample was forgotten that was never learned"
 
 
-def solved(sums: "Sums", first: int, why_redundant: "Callable[[int], str]") -> "Solved":
+def solved(sums: "Sums", first: int, why_redundant: "Callable[[int], str | None]") -> "Solved":
+    needed = len(sums.exponents) - 1 - first
+    if 0 <= sums.n < needed:
+        have = {0: "no samples", 1: "only one sample"}.get(sums.n, "only %d samples" % sums.n)
+        raise FitError("%s: this fit needs at least %d" % (have, needed))
     rows = []
     at = 0
     for length in range(len(sums.exponents), 0, -1):
@@ -34,8 +35,10 @@ def solved(sums: "Sums", first: int, why_redundant: "Callable[[int], str]") -> "
     for k in range(len(rows) - 1):
         top = rows[k]
         pivot = top[0]
-        if pivot <= 0:
-            raise FitError(_FORGOTTEN if pivot else why_redundant(k + first))
+        if pivot < 0:
+            raise FitError(_FORGOTTEN)
+        if not pivot:
+            raise FitError(why_redundant(k + first) or _too_alike(k + first, needed, first))
         for i in range(1, len(top)):
             row, factor = rows[k + i], top[i]
             for j in range(len(row)):
@@ -54,19 +57,7 @@ def solved(sums: "Sums", first: int, why_redundant: "Callable[[int], str]") -> "
     return rows, squares, [0] * first + solved
 
 
-def stderr(solution: "Solution", point: "list[Pair]") -> float:
-    exponents = [0] + solution.sums.exponents[1:]
-    lowest = min(pair[1] - unit for pair, unit in zip(point, exponents))
-    border = [m << e - unit - lowest for (m, e), unit in zip(point, exponents)]
-    del border[: -len(solution._rows)]
-    # Eliminating S bordered by p leaves -p' adj(S) p in the corner.
-    corner, previous = 0, 1
-    for k, top in enumerate(solution._rows):
-        pivot, factor = top[0], border[k]
-        if factor or corner:
-            corner = (pivot * corner + factor * factor) // previous
-        for i in range(k + 1, len(border)):
-            border[i] = (pivot * border[i] - factor * top[i - k]) // previous
-        previous = pivot
-    bottom = previous * previous * solution.freedom
-    return root_of_ratio(solution._squares * corner, bottom, 2 * (exponents[-1] + lowest))
+def _too_alike(column: int, needed: int, first: int) -> str:
+    if column > 1:
+        return "too few distinct x: this fit needs at least %d%s" % (needed, " besides 0" * first)
+    return "x has no spread: it is constant" + ", at 0" * first

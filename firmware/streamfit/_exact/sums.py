@@ -30,6 +30,13 @@ def limit_bits(columns: int, even: bool) -> int:
     return min(budget // columns, 2 * MAX_INT_BITS + 128)
 
 
+def within_limit(sums: Sums, even: bool) -> Sums:
+    columns = len(sums.exponents)
+    if max(sums.values) >> limit_bits(columns, even) > 0:
+        raise too_wide("these samples", columns, even)
+    return sums
+
+
 def too_wide(what: str, columns: int, even: bool) -> ValueError:
     return ValueError(
         "%s would take the sums past %d bits: round or rescale the values"

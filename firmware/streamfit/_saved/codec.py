@@ -28,10 +28,10 @@ class Exact:
     """A number that this platform's floats cannot hold, such as a laptop's 0.1 on a board."""
 
     def __init__(self, mantissa: int, exponent: int) -> None:
-        self._pair = mantissa, exponent
+        self.exact_pair = mantissa, exponent
 
     def __float__(self) -> float:
-        return ratio(self._pair[0], 1, self._pair[1])
+        return ratio(self.exact_pair[0], 1, self.exact_pair[1])
 
     def __repr__(self) -> str:
         return repr(float(self))

@@ -75,7 +75,10 @@ def _decoded(name: str, build: "Callable[[Any], Built]") -> "Built":
         return decode(file.read(size), build)
 
 
-def _name(path: object) -> str:
-    if not (isinstance(path, str) or hasattr(path, "__fspath__")):
+def _name(path: "Any") -> str:
+    if isinstance(path, str):
+        return path
+    if not hasattr(path, "__fspath__"):
         raise TypeError("path must be text, not " + shown(path))
-    return str(path)
+    name = path.__fspath__()
+    return name if isinstance(name, str) else getattr(os, "fsdecode", bytes.decode)(name)

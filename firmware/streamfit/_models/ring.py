@@ -33,7 +33,7 @@ class Ring:
         if type(number) is float:
             pack_into("<hd", buffer, at, _FLOAT, number)
             return
-        mantissa, exponent = (number, 0) if type(number) is int else number._pair
+        mantissa, exponent = (number, 0) if type(number) is int else number.exact_pair
         if abs(mantissa) >> 63 or not -32768 <= exponent <= 0:
             self._wide[start] = number
             mantissa, exponent = 0, _WIDE
@@ -48,7 +48,7 @@ class Ring:
         number = unpack_from("<d" if mark == _FLOAT else "<q", buffer, at + 2)[0]
         if mark >= 0:
             return number
-        from ._saved.codec import Exact
+        from .._saved.codec import Exact
 
         return Exact(number, mark)
 

@@ -4,58 +4,80 @@ A line is solved directly. Another curve is cut at its turning points, and each 
 in exact integers, on a grid of u far finer than a float.
 """
 
+from collections import namedtuple
 from math import sqrt
 
-from ._exact import FitError
-from ._exact.dyadic import PRECISION, bit_length, ratio, root_of_ratio, shifted, shown
-from ._exact.sums import entry
+from .._exact import FitError
+from .._exact.dyadic import (
+    PRECISION,
+    bit_length,
+    ratio,
+    ratio_from,
+    real,
+    root_of_ratio,
+    shifted,
+    shown,
+)
+from .._exact.solver import height
+from .._exact.sums import entry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
 
-    from ._exact.dyadic import Pair
-    from ._exact.solver import Solution
+    from .._exact.dyadic import Pair
+    from .._exact.solver import Solution
+    from .basis import Basis
 
 _GRID_BITS = PRECISION + 16  # steps in one standard deviation of u
 _REACH_BITS = 24  # the search covers this many doublings of that deviation, each way
 
+# u is exactly top / bottom. `near` is that as a pair, far finer than a float.
+Root = namedtuple("Root", ("top", "bottom", "near", "gradient"))
 
-def inverter(model: "Any", solution: "Solution") -> "_Line":
-    if model._KIND == "multiple" and len(solution.numerators) > 2:
+
+def inverter(basis: "Basis", solution: "Solution") -> "_Line":
+    if basis.tuples and len(solution.numerators) > 2:
         raise FitError("a model with several inputs has no inverse")
-    return (_Line if len(solution.numerators) == 2 else _Curve)(model, solution)
+    return (_Line if len(solution.numerators) == 2 else _Curve)(basis, solution)
 
 
 class _Line:
-    def __init__(self, model: "Any", solution: "Solution") -> None:
-        self._model = model
+    def __init__(self, basis: "Basis", solution: "Solution") -> None:
+        self._basis = basis
         self._solution = solution
 
-    def solve(self, y: float) -> "tuple[float, Pair, float]":
-        """Return the u that gives y, as a float and as a finer pair, and the gradient there."""
+    def x_for(self, y: float, origin: float) -> float:
+        return self.x_at(self.solve(y), origin)
+
+    def x_at(self, root: Root, origin: float, offset: float = 0.0) -> float:
+        """Return x - origin, where u is `offset` past the root."""
+        if not self._basis.log_x:
+            return ratio_from(origin, root.top, root.bottom) + offset
+        return self._basis.x_at(ratio(root.top, root.bottom) + offset) - real(origin, "origin")
+
+    def solve(self, y: float) -> Root:
         solution = self._solution
         if not any(solution.numerators[1:]):
             raise FitError("no x gives y = %s and only there: the fit is flat" % shown(y))
-        mantissa, exponent = self._model._target(y)
+        mantissa, exponent = self._basis.target(y)
         unit = min(exponent, 0)
         return self._reach(y, mantissa * solution.denominator << exponent - unit, unit)
 
     def turning_points(self, low: "float | None", high: "float | None") -> "tuple[float, ...]":
         return ()
 
-    def _reach(self, y: float, height: int, unit: int) -> "tuple[float, Pair, float]":
+    def _reach(self, y: float, goal: int, unit: int) -> Root:
         constant, slope = self._solution.numerators
-        rise = height - (constant << -unit)
+        rise = goal - (constant << -unit)
         fine = max(0, 3 * PRECISION + bit_length(slope) - bit_length(rise))
-        pair = (rise << fine) // slope, unit - fine
-        return ratio(rise, slope, unit), pair, ratio(slope, self._solution.denominator)
+        near = (rise << fine) // slope, unit - fine
+        return Root(rise, slope << -unit, near, ratio(slope, self._solution.denominator))
 
 
 class _Curve(_Line):
-    def __init__(self, model: "Any", solution: "Solution") -> None:
-        super().__init__(model, solution)
+    def __init__(self, basis: "Basis", solution: "Solution") -> None:
+        super().__init__(basis, solution)
         weight, first, second = (self._moment(power) for power in range(3))
         spread = second * weight - first * first
         if spread <= 0:  # a fit through the origin never looked at these sums
@@ -65,7 +87,7 @@ class _Curve(_Line):
         centre = (first << -self._step) // weight
         reach = 1 << sd_exponent + _REACH_BITS - self._step
         self._ends = centre - reach, centre + reach
-        if model._KIND == "piecewise":
+        if basis.breaks:
             # Each break has data on both sides, and the sums do not tell how far they go.
             self._turns = self._turning_breaks()
             self._span = self._ends
@@ -75,15 +97,15 @@ class _Curve(_Line):
 
     def turning_points(self, low: "float | None", high: "float | None") -> "tuple[float, ...]":
         start, end = (
-            default if x is None else self._on_grid(self._model._input(x))
+            default if x is None else self._on_grid(self._basis.input(x))
             for x, default in zip((low, high), self._span)
         )
         return tuple(self._x(t) for t in self._turns if start < t < end)
 
-    def _reach(self, y: float, height: int, unit: int) -> "tuple[float, Pair, float]":
+    def _reach(self, y: float, goal: int, unit: int) -> Root:
         def miss(t: int) -> int:
             value, exponent = self._height(t)
-            return (value << max(exponent - unit, 0)) - (height << max(unit - exponent, 0))
+            return (value << max(exponent - unit, 0)) - (goal << max(unit - exponent, 0))
 
         # Follow the pieces that hold data, out to where they end.
         low, high = self._span
@@ -110,21 +132,21 @@ class _Curve(_Line):
         lowest = min(a, b)
         rise = (after << b - lowest) - (before << a - lowest)
         gradient = ratio(rise, self._solution.denominator, lowest - self._step - 1)
-        return ratio(t, 1, self._step), (t, self._step), gradient
+        return Root(t, 1 << -self._step, (t, self._step), gradient)
 
     def _height(self, t: int) -> "Pair":
-        return self._solution.height(self._model._basis((t, self._step)))
+        return height(self._solution.numerators, self._basis.columns_at((t, self._step)))
 
     def _on_grid(self, u: "Pair") -> int:
         return shifted(u[0], u[1] - self._step)
 
     def _x(self, t: int) -> float:
-        return self._model._x_at(ratio(t, 1, self._step))
+        return self._basis.x_at(ratio(t, 1, self._step))
 
     def _turning_breaks(self) -> "list[int]":
         turns = []
         slope = self._solution.numerators[1]
-        for point, change in zip(self._model._breaks, self._solution.numerators[2:]):
+        for point, change in zip(self._basis.breaks, self._solution.numerators[2:]):
             if change and slope * (slope + change) <= 0:
                 turns.append(self._on_grid(point))
             slope += change
@@ -132,7 +154,7 @@ class _Curve(_Line):
 
     def _polynomial(self) -> "list[int]":
         """Return a positive multiple of the curve, in ascending powers of t."""
-        powers = (0,) + self._model._powers
+        powers = (0,) + self._basis.powers
         terms = [0] * (powers[-1] + 1)
         for power, numerator in zip(powers, self._solution.numerators):
             terms[power] = numerator << self._step * (power - powers[-1])
@@ -141,7 +163,7 @@ class _Curve(_Line):
     def _moment(self, power: int) -> int:
         """Return sum(w * u**power), times a factor that is the same for every power."""
         sums = self._solution.sums
-        powers = (0,) + self._model._powers
+        powers = (0,) + self._basis.powers
         exponents = [0] + sums.exponents[1:-1]
         i = min(i for i, low in enumerate(powers) if power - low in powers)
         j = powers.index(power - powers[i])

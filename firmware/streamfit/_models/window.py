@@ -1,19 +1,20 @@
 """The fit of the latest samples, kept by removing the oldest one exactly."""
 
-from ._exact import MICROPYTHON
-from ._exact.dyadic import bit_length, lossless, shown, whole
-from ._exact.sums import Sums, entry, units
-from ._model import Learner, Model
-from ._ring import new_ring
+from .._exact import MICROPYTHON
+from .._exact.dyadic import bit_length, lossless, shown, whole
+from .._exact.sums import Sums, empty, entry, units
+from .fit import Fit
+from .model import Learner, Model, basis_of, title_of, updated
+from .ring import new_ring
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-    from ._fit import Fit
-    from ._model import Numbers
-    from ._ring import Ring
+    from .basis import Basis
+    from .model import Numbers
+    from .ring import Ring
 
     State = tuple[Sums, Ring, int]  # the sums, the samples' numbers, and the next sample's index
 
@@ -27,12 +28,13 @@ class Window(Learner):
 
     def __init__(self, model: Model, size: int) -> None:
         if not isinstance(model, Model):
-            raise TypeError("a Window takes a model, like LinearRegression(), not " + shown(model))
+            name = title_of(model) if isinstance(model, Learner) else shown(model)
+            raise TypeError("a Window takes a model that can forget, like a line, not " + name)
         if model.n or model.skipped:
             raise ValueError("a Window takes an empty model: reset() this one, or make another")
-        self._model = model._fresh()  # only its rules are used, never its sums
-        self._tuples = model._KIND == "multiple"
-        self._width = 2 + (model._column_count() if self._tuples else 1)
+        self._model = model._fresh()  # it stays empty, and names the curve in a saved window
+        self._basis, self._weights = basis_of(model), model._weights
+        self._width = _width(self._basis)
         self._size = whole(size, "size", 1, _MOST_NUMBERS // self._width)
         self.reset()
 
@@ -42,7 +44,7 @@ class Window(Learner):
 
     def learn_many(self, xs: "Iterable[Any]", ys: "Numbers", ws: "Numbers | None" = None) -> None:
         """Add all of these samples, or, if one is bad, none."""
-        from ._batches import samples
+        from .batches import samples
 
         sums, ring, count = self._state
         state = sums, ring.copy(), count
@@ -52,42 +54,67 @@ class Window(Learner):
 
     def reset(self) -> None:
         """Forget every sample."""
-        self._state = self._model._current(), new_ring((self._size + 1) * self._width), 0
+        self._state = empty(self._basis.count + 2), new_ring((self._size + 1) * self._width), 0
 
     def fit(self) -> "Fit":
         """Return a snapshot of the fit, or raise FitError to say why there is none."""
-        return self._model._fit(self._current())
+        return Fit(self._basis, self._current())
 
     def _pushed(self, state: "State", x: "Any", y: float, w: float) -> "State":
         sums, ring, count = state
         if count >= self._size:
             start = (count - self._size) * self._width
-            oldest = self._sample([ring.get(start + i) for i in range(self._width)])
-            sums = _narrowed(self._model._updated(sums, *oldest, -1))
-        sums = self._model._updated(sums, x, y, w, 1)
+            oldest = _sample(self._basis, [ring.get(start + i) for i in range(self._width)])
+            sums = _narrowed(updated(self._basis, self._weights, sums, oldest, -1))
+        sums = updated(self._basis, self._weights, sums, (x, y, w))
         # The ring has room for a spare sample, so this one is unseen until the state is stored.
         at = count * self._width
-        for value in (list(x) if self._tuples else [x]) + [y, w]:
+        for value in (list(x) if self._basis.tuples else [x]) + [y, w]:
             ring.put(at, lossless(value, ""))
             at += 1
         return sums, ring, count + 1 if count < 2 * self._size else self._size  # the same place
 
-    def _sample(self, numbers: "list[Any]") -> "tuple[Any, float, float]":
-        return numbers[:-2] if self._tuples else numbers[0], numbers[-2], numbers[-1]
-
     def _current(self) -> Sums:
         return self._state[0]
 
-    def _record(self) -> "list[Any]":
-        from ._saved.codec import packed
+    def _fields(self) -> "list[Any]":
+        from .._saved.codec import packed
+        from .records import record_of
 
         _, ring, count = self._state
         ring = ring.copy()  # a timer may go on learning
         places = range(max(count - self._size, 0) * self._width, count * self._width)
-        return ["window", self._model._record(), self._size, packed(map(ring.get, places))]
+        return [record_of(self._model), self._size, packed(map(ring.get, places))]
+
+    @classmethod
+    def _from_fields(cls, fields: "Any") -> "Window":
+        from .._saved.codec import unpacked
+        from .records import from_record
+
+        record, size, content = fields
+        model = from_record(record)
+        window = cls(model, size)
+        basis, numbers, count = basis_of(model), [], 0
+        for number in unpacked(content):
+            numbers.append(number)
+            if len(numbers) == _width(basis):
+                window.learn(*_sample(basis, numbers))
+                numbers, count = [], count + 1
+        if numbers or count > size:
+            raise ValueError("its samples do not fit its window")
+        return window
 
     def _title(self) -> str:
-        return "Window(%s, %d)" % (self._model._title(), self._size)
+        return "Window(%s, %d)" % (title_of(self._model), self._size)
+
+
+def _width(basis: "Basis") -> int:
+    """Return how many numbers make a sample."""
+    return 2 + (basis.count if basis.tuples else 1)
+
+
+def _sample(basis: "Basis", numbers: "list[Any]") -> "tuple[Any, float, float]":
+    return numbers[:-2] if basis.tuples else numbers[0], numbers[-2], numbers[-1]
 
 
 def _narrowed(sums: Sums) -> Sums:

@@ -1,0 +1,58 @@
+"""Any kind to and from its saved record, which is its tag and then its own fields."""
+
+import sys
+
+from .._exact.dyadic import shown
+from .._saved.codec import decode, encode
+from .kinds import KINDS, Kind, class_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def from_bytes(data: bytes) -> "Any":
+    """Return the model, Window or Curve whose to_bytes() gave these, or raise ValueError."""
+    return decode(data, from_record)
+
+
+def load(path: object) -> "Any":
+    """Return the model, Window or Curve that save() wrote, or raise ValueError or OSError."""
+    from .._saved.files import read
+
+    return read(path, from_record)
+
+
+def to_bytes(learner: object) -> bytes:
+    return encode(record_of(learner))
+
+
+def record_of(learner: "Any") -> "list[Any]":
+    kind = kind_of(learner)
+    if not kind:
+        raise TypeError("%s has no row in the table of kinds" % type(learner).__name__)
+    return [kind.tag] + learner._fields()
+
+
+def from_record(record: "Any") -> "Any":
+    for kind in KINDS:
+        if kind.tag == record[0]:
+            return class_of(kind)._from_fields(record[1:])
+    raise ValueError("it holds %s, which is not a model" % shown(record[0]))
+
+
+def kind_of(value: object) -> "Kind | None":
+    """Return the row of the value's class. A subclass's row comes after that of its parent."""
+    for kind in reversed(KINDS):
+        if "streamfit._models." + kind.module in sys.modules and isinstance(value, class_of(kind)):
+            return kind
+    return None
+
+
+def copy_of(learner: "Any") -> "Any":
+    """Return a learner that shares no state with this one, but what a subclass has added."""
+    state = from_bytes(to_bytes(learner)).__dict__
+    twin = object.__new__(type(learner))
+    for name, value in learner.__dict__.items():
+        setattr(twin, name, state.get(name, value))
+    return twin
