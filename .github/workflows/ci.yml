@@ -8,7 +8,6 @@ jobs:
     container: python:3.11-bookworm # the runtimes are built from Debian's packages
     timeout-minutes: 60
     steps:
-      - run: apt-get update && apt-get install --yes cmake
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory '*'
       - uses: actions/cache@v4
