@@ -5,18 +5,16 @@ of each. For a given k the best c and a have a closed form, which leaves one num
 """
 
 from collections import namedtuple
-from math import exp, log, sqrt
+from math import exp, frexp, log, sqrt
 
 from .._exact import FitError
 from .._exact.dyadic import bit_length, ratio, shifted, split
-from .._exact.sums import merged
+from .._exact.sums import Sums, merged
 from .settling_fit import TOO_FAST, TOO_STRAIGHT, Projections, SettlingFit, dot, minus, without
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-
-    from .._exact.sums import Sums
 
 # `root` is the square root of the bucket's share of the weight, `spread` the standard deviation of
 # its times, `rise` its slope times that, and `rss` what its own line leaves, over the run's weight.
@@ -30,7 +28,7 @@ def fit_settling(
     parts: "Sequence[Sums]", start: float, end: float, scale: int = 1, zero: int = 0
 ) -> SettlingFit:
     """Fit the buckets of a run from time `start` to `end`. The fit's x is (t - zero) / scale."""
-    parts = [part for part in parts if part.values[0]]
+    parts = [part for part in parts if part.values[0] > 0]
     if len(parts) < 5 or start == end:
         raise FitError("cannot tell yet: there are too few samples")
     total = parts[0]
@@ -42,7 +40,8 @@ def fit_settling(
     # Floats see y less its mean, and over `y_unit`, so no size of y is too large or fine for them.
     bits = bit_length(w * yy - y * y) // 2 - bit_length(w)
     y_unit = ratio(1, 1, bits + total.exponents[2])
-    buckets = [_bucket(part, total, start, end, bits) for part in parts]
+    span = minus(end, start)
+    buckets = [_bucket(part, total, start, span, bits) for part in parts]
 
     ones: list[float] = []
     times: list[float] = []
@@ -56,13 +55,12 @@ def fit_settling(
     a, misses = _misses(decay, ones, heights)
     noise, spare = _noise(buckets, exp(ln_k), a)
     known = sum([2 if bucket.spread else 1 for bucket in buckets])
-    span = minus(end, start) / scale
     return SettlingFit(
         Projections(ones, decay, _by_ln_rate(buckets, ln_k), times, misses, known, noise, spare),
         n=total.n,
         start=start - zero if scale == 1 else (start - zero) / scale,
-        span=span,
-        tau=span / exp(ln_k),
+        span=span / scale,
+        tau=span / scale / exp(ln_k),
         final=ratio(y, w, total.exponents[2]) - a * dot(decay, ones) * y_unit,
         amplitude=a * y_unit,
         unit=y_unit,
@@ -72,26 +70,23 @@ def fit_settling(
     )
 
 
-def _bucket(part: "Sums", total: "Sums", start: float, end: float, bits: int) -> Bucket:
+def _bucket(part: Sums, total: Sums, start: float, span: float, y_bits: int) -> Bucket:
     """Centre a bucket's sums in integers, where nothing cancels, and only then round them."""
-    w, t, y, tt, ty, yy = merged(merged(part, total), total, -1).values  # in total's units
+    w, t, y, tt, ty, yy = merged(part, Sums(0, 0, 0, total.exponents, [0] * 6)).values
     all_w, _, all_y, _, _, _ = total.values
     mantissa, exponent = split(start, "t")
-    t_unit, span = total.exponents[1], minus(end, start)
-    late = t - shifted(mantissa * w, exponent - t_unit)
+    length, t_bits = frexp(span)
+    t_bits -= total.exponents[1]
+    late = t - shifted(mantissa * w, exponent - total.exponents[1])
     tt, ty, yy = w * tt - t * t, w * ty - t * y, w * yy - y * y
-    per_span = ratio(1, 1, t_unit) / span
-    share = ratio(w, all_w)
-    mean = ratio(y * all_w - all_y * w, w * all_w, -bits)
-    time = ratio(late, w) * per_span
-    if not tt:
-        return Bucket(
-            part.n, sqrt(share), time, 0.0, mean, 0.0, share * ratio(yy, w * w, -2 * bits)
-        )
-    spread = sqrt(ratio(tt, w * w))
-    rise = ratio(ty, w * w, -bits) / spread
-    rss = share * ratio(yy * tt - ty * ty, tt * w * w, -2 * bits)
-    return Bucket(part.n, sqrt(share), time, spread * per_span, mean, rise, rss)
+    share, time = ratio(w, all_w), ratio(late, w, -t_bits) / length
+    mean = ratio(y * all_w - all_y * w, w * all_w, -y_bits)
+    spread = sqrt(ratio(max(tt, 0), w * w, -2 * t_bits))
+    if not spread:  # its samples share one time
+        return Bucket(part.n, sqrt(share), time, 0, mean, 0, share * ratio(yy, w * w, -2 * y_bits))
+    rise = ratio(ty, w * w, -t_bits - y_bits) / spread
+    rss = share * ratio(yy * tt - ty * ty, tt * w * w, -2 * y_bits)
+    return Bucket(part.n, sqrt(share), time, spread / length, mean, rise, rss)
 
 
 def _search(buckets: "list[Bucket]", ones: "list[float]", heights: "list[float]") -> float:
@@ -147,6 +142,7 @@ def _noise(buckets: "list[Bucket]", k: float, a: float) -> "tuple[float, int]":
     rss, freedom = 0.0, 0
     for bucket in buckets:
         bend = 0.2 * (bucket.root * a * exp(-k * bucket.time) * (k * bucket.spread) ** 2) ** 2
-        if bucket.n > 2 and bend <= bucket.rss / 2:
-            rss, freedom = rss + bucket.rss - bend, freedom + bucket.n - 2
+        spare = bucket.n - (2 if bucket.spread else 1)
+        if spare > 0 and bend <= bucket.rss / 2:
+            rss, freedom = rss + bucket.rss - bend, freedom + spare
     return rss, freedom

@@ -190,12 +190,13 @@ def _is_other_shape(
         return gain * (freedom - 1) * (1 - _lingering(seen, left, freedom - 1, n)) > left * t * t
 
     # A drift, as from a second and slower time constant.
-    surely = quantile(0.999, freedom - 1)
     drift = without(without(without(seen.times, seen.ones)[0], decay)[0], by_rate)[0]
-    if explains(without(seen.misses, drift)[1] ** 2 * dot(drift, drift), surely):
+    gain = without(seen.misses, drift)[1] ** 2 * dot(drift, drift)
+    if explains(gain, quantile(0.999, freedom - 1)):
         return True
     # A jump between two buckets. Across a gap one is likely, and the curve hides most of it.
     sizes = dot(decay, decay), dot(by_rate, by_rate)
+    surely = quantile(0.9999, freedom - 1)
     share = on_decay = on_rate = miss = before = 0.0
     for i, root in enumerate(seen.ones):
         if root:
