@@ -128,10 +128,8 @@ def cooling(gap, jump):
 )
 def test_another_shape_never_gets_a_confident_answer(shape, n):
     for seed in range(3):
-        try:
-            assert "warning: the shape is another" in repr(taught(*noisy(shape, n, seed)).fit())
-        except FitError as error:
-            assert "cannot tell" in str(error)
+        shown = repr(taught(*noisy(shape, n, seed)))
+        assert "warning: the shape is another" in shown or "no fit: cannot tell" in shown
 
 
 def test_the_real_heater(data_dir, micropython):

@@ -1,6 +1,7 @@
 """The settling fit beside scipy's curve_fit, on y = 20 + 60 exp(-t / tau) with noise of 0.3.
 
 python -m benchmarks.settling [runs] [first seed]
+python -m benchmarks.settling pico
 
 The buckets are fitted in single precision, by the MicroPython that `make test` builds.
 """
@@ -18,7 +19,9 @@ from scipy.optimize import curve_fit
 
 import streamfit
 from benchmarks import scenarios
+from streamfit_cli import bundle
 from streamfit_cli.emulator import runtimes
+from streamfit_cli.emulator.pico import Pico
 
 ROWS = [
     *((taus, "even", "white") for taus in (0.5, 1, 3, 10, 30)),
@@ -37,6 +40,21 @@ for line in open("cases.jsonl"):
         print(json.dumps(numbers + (int(fit.other_shape),)))
     except FitError:
         print("null")
+"""
+TIME_ON_A_PICO = """
+import math, random, time
+from streamfit import SettlingRegression
+random.seed(1)
+curve = SettlingRegression()
+for t in range(60):
+    x, y = 1_760_000_000 + t, 20 + 60 * math.exp(-t / 30) + random.uniform(-0.5, 0.5)
+    started = time.ticks_us()
+    curve.learn(x, y)
+print("learn():", time.ticks_diff(time.ticks_us(), started) // 1000, "ms")
+curve.fit()  # loads the code
+started = time.ticks_us()
+curve.fit()
+print("fit():", time.ticks_diff(time.ticks_us(), started) // 1000, "ms")
 """
 
 
@@ -90,7 +108,7 @@ def without_a_curve(seeds: Sequence[int]) -> list[scenarios.Case]:
     return lines + flat
 
 
-def main(runs: int = 300, first_seed: int = 5000) -> None:
+def main(runs: int = 200, first_seed: int = 5000) -> None:
     seeds = range(first_seed, first_seed + runs)
     for taus, sampling, noise in ROWS:
         figures = measure([scenarios.approach(taus, seed, sampling, noise) for seed in seeds])
@@ -100,5 +118,14 @@ def main(runs: int = 300, first_seed: int = 5000) -> None:
     print(f"a tau for a line or flat noise: {sum(map(bool, answers))} of {len(answers)}")
 
 
+def time_on_a_pico() -> None:
+    pico = Pico(runtimes.pico_firmware(), bundle.compiled("armv6m"))
+    bare = pico.heap_used()
+    print(pico.run(TIME_ON_A_PICO), f"heap: {(pico.heap_used() - bare) / 1024:.1f} KB", sep="")
+
+
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    if sys.argv[1:] == ["pico"]:
+        time_on_a_pico()
+    else:
+        main(*map(int, sys.argv[1:]))

@@ -4,6 +4,7 @@ No sums can hold that curve itself, so the samples are kept as a dozen buckets o
 The buckets are exact, and the curve that is fitted to them is not.
 """
 
+from .._exact import FitError
 from .._exact.dyadic import PRECISION, ratio, shifted, shown, split
 from .._exact.sums import Sums, empty
 from .._exact.weights import Weights
@@ -24,6 +25,8 @@ _MOST_MARKS = 14
 
 class SettlingRegression(Learner):
     """Weighted least squares for a reading that settles. x must not fall from sample to sample."""
+
+    _marks: "Marks"
 
     def __init__(
         self, *, near_zero: float = 0, near_one: float = 1, max_weight: "float | None" = 1
@@ -46,7 +49,7 @@ class SettlingRegression(Learner):
 
     def reset(self) -> None:
         """Forget every sample, and keep the options."""
-        self._marks: Marks = (Mark(0, 0, 0, empty(3)),)
+        self._marks = (Mark(0, 0, 0, empty(3)),)
 
     def fit(self) -> "SettlingFit":
         """Return a snapshot of the fit, or raise FitError to say why it cannot be told yet."""
@@ -54,6 +57,16 @@ class SettlingRegression(Learner):
 
         marks = self._marks
         return fit_settling(parts(marks), _x_at(marks[0].time), _x_at(marks[-1].time))
+
+    def __repr__(self) -> str:
+        from .text import of_learner
+
+        try:
+            fit = self.fit()
+        except FitError:
+            return super().__repr__()
+        counts = of_learner(self._title(), self._current(), lambda: fit).split("\n")[0]
+        return "%s\n%r" % (counts, fit)  # an equation alone would hide the fit's warning
 
     def _extended(self, marks: "Marks", x: float, y: float, w: float) -> "Marks":
         now, pair = marks[-1], split(x, "x")

@@ -10,7 +10,7 @@ from math import exp, frexp, log, sqrt
 from .._exact import FitError
 from .._exact.dyadic import bit_length, ratio, shifted, split
 from .._exact.sums import Sums, merged
-from .settling_fit import TOO_FAST, TOO_STRAIGHT, Projections, SettlingFit, dot, minus, without
+from .settling_fit import TOO_FAST, TOO_STRAIGHT, Projections, SettlingFit, difference, dot, without
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def fit_settling(
     # Floats see y less its mean, and over `y_unit`, so no size of y is too large or fine for them.
     bits = bit_length(w * yy - y * y) // 2 - bit_length(w)
     y_unit = ratio(1, 1, bits + total.exponents[2])
-    span = minus(end, start)
+    span = difference(end, start)
     buckets = [_bucket(part, total, start, span, bits) for part in parts]
 
     ones: list[float] = []
@@ -99,7 +99,7 @@ def _search(buckets: "list[Bucket]", ones: "list[float]", heights: "list[float]"
     if best in (0, len(scores) - 1):
         raise FitError(TOO_FAST if best else TOO_STRAIGHT)
     low, ln_k, high = _LN_RATES[best - 1 : best + 2]
-    for _ in range(8):
+    for _ in range(6):  # three are usual, and each takes a Pico 25 ms
         decay = _decay(buckets, ln_k)
         a, misses = _misses(decay, ones, heights)
         turn = without(without(_by_ln_rate(buckets, ln_k), ones)[0], without(decay, ones)[0])[0]

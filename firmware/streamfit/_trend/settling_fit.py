@@ -8,7 +8,7 @@ from collections import namedtuple
 from math import exp, log, sqrt
 
 from .._exact import FitError
-from .._exact.dyadic import ratio, real, shown, split
+from .._exact.dyadic import minus, ratio, real, shown, split
 from .._exact.student import quantile
 
 TYPE_CHECKING = False
@@ -75,7 +75,7 @@ class SettlingFit:
             seen, decay, by_rate, n
         )
         if doubt * (1 if self.other_shape else widening) > _WIDEST:
-            raise FitError("cannot tell yet: no one curve stands out from the scatter")
+            raise FitError("cannot tell yet: the run is too short or noisy, or has another shape")
 
     def final_interval(self, level: float = 0.95) -> "Interval":
         return _around(self.final, self._half_width(1, 0, 0, level))
@@ -102,7 +102,7 @@ class SettlingFit:
 
     def inverse(self, y: float, origin: float = 0) -> float:
         """Return x - origin where the curve gives y, or raise FitError if it never does."""
-        return minus(self.start, origin) - self.tau * log(self._share_left(y))
+        return difference(self.start, origin) - self.tau * log(self._share_left(y))
 
     def crossing_interval(
         self, y: float, level: float = 0.95, origin: float = 0
@@ -117,7 +117,7 @@ class SettlingFit:
                 left = exp(-taus)
                 edge = left - side * self._half_width(1, left, -taus * left, level) / size
                 low, high = (taus, high) if edge > share else (low, taus)
-            ends.append(minus(self.start, origin) + self.tau * taus)
+            ends.append(difference(self.start, origin) + self.tau * taus)
         may_be_never = share * size <= self._half_width(1, 0, 0, level)
         return ends[0], None if may_be_never else ends[1]
 
@@ -140,7 +140,7 @@ class SettlingFit:
         )
 
     def _decay(self, x: float) -> "tuple[float, float]":
-        taus = minus(x, self.start) / self.tau
+        taus = difference(x, self.start) / self.tau
         if taus < -60:
             raise FitError("x = %s is too long before the first sample" % shown(x))
         return taus, exp(-taus)
@@ -221,13 +221,12 @@ def without(a: "list[float]", b: "list[float]") -> "tuple[list[float], float]":
     return [p - along * q for p, q in zip(a, b)], along
 
 
-def minus(a: float, b: float) -> float:
+def difference(a: float, b: float) -> float:
     """Subtract exactly, and then round: a timestamp has more digits than a board's floats."""
     if type(a) is type(b):
         return real(a, "x") - b
-    (a, a_unit), (b, b_unit) = split(a, "x"), split(b, "x")
-    unit = min(a_unit, b_unit)
-    return ratio((a << a_unit - unit) - (b << b_unit - unit), 1, unit)
+    mantissa, exponent = minus(split(a, "x"), split(b, "x"))
+    return ratio(mantissa, 1, exponent)
 
 
 def _around(centre: float, half: float) -> "Interval":
