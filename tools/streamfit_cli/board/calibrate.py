@@ -12,15 +12,17 @@ import streamfit
 
 from .. import terminal
 from ..errors import CommandError
+from ..fit.choosing import clearly_better
+from ..fit.mistyped import mistyped
 from .connection import Board, PortOption, Refusal
-from .feed import fetch
+from .remote import NameOption, RemoteMonitor
 
-_SETTLE_WAIT_S = 180  # the board gives up after 30 of its own seconds, and an emulator is slower
 _CHOICES = "a reference value, tare, undo, clear or done"
 
 
 def calibrate(
     port: PortOption = None,
+    name: NameOption = None,
     load: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Install a curve from `streamfit fit --save`."),
@@ -39,16 +41,16 @@ def calibrate(
         raise CommandError("--raw-units describes a curve, so it needs --load")
     curve = _read_curve(load, raw_units) if load else None
     with Board(port) as board:
-        fetch(board)  # says why, if there is no monitor
+        monitor = RemoteMonitor(board, name)
         if curve:
-            board.run(f"monitor.calibration._install({curve.to_bytes()!r})", _SETTLE_WAIT_S)
-            _show(board)
+            monitor.install(curve.to_bytes())
+        _show(monitor)
+        if curve:
             return
-        _show(board)
         terminal.say("Put the sensor at a known value, and type that value.")
         while (answer := _ask()) not in ("done", "quit", "q"):
             try:
-                _obey(board, answer)
+                _obey(monitor, answer)
             except (Refusal, ValueError) as error:
                 terminal.note(f"Not changed: {error}")
 
@@ -81,17 +83,19 @@ def _ask() -> str:
         return "done"
 
 
-def _obey(board: Board, answer: str) -> None:
+def _obey(monitor: RemoteMonitor, answer: str) -> None:
     if not answer:
         return
-    if answer in ("undo", "clear"):
-        board.run(f"monitor.calibration.{answer}()")
+    if answer == "undo":
+        monitor.undo()
+    elif answer == "clear":
+        monitor.clear()
     else:
-        call = "tare()" if answer == "tare" else f"calibrate({_reference(answer)!r})"
+        reference = None if answer == "tare" else _reference(answer)
         terminal.say("Waiting for the reading to settle...")
-        mean, noise, drift = board.evaluate(f"tuple(monitor.{call})", _SETTLE_WAIT_S)
+        mean, noise, drift = monitor.tare() if reference is None else monitor.calibrate(reference)
         terminal.say(f"Settled at {mean:.6g}, with noise {noise:.3g} and drift {drift:.2g}/s.")
-    _show(board)
+    _show(monitor)
 
 
 def _reference(text: str) -> float:
@@ -107,10 +111,10 @@ def _reference(text: str) -> float:
     return value
 
 
-def _show(board: Board) -> None:
-    facts = fetch(board)[0].facts
+def _show(monitor: RemoteMonitor) -> None:
+    facts = monitor.status().facts
     terminal.say(f"{facts['label']}: {facts['calibration'] or 'uncalibrated'}")
-    if points := board.evaluate("monitor.calibration.points"):
+    if points := monitor.points():
         table = Table(box=None)
         for heading in ("raw", "reference", "error"):
             table.add_column(heading, justify="right")
@@ -119,3 +123,26 @@ def _show(board: Board) -> None:
         terminal.out.print(table)
     for name, explanation in facts["warnings"]:
         terminal.say(f"warning  {name}: {explanation}")
+    # With a loaded curve the points move only the offset, and an older board does not say.
+    if facts.get("model") and (advice := _advice(points, facts["model"])):
+        terminal.say(f"advice   {advice}")
+
+
+def _advice(rows: list[tuple[float, float, float]], model: str) -> str | None:
+    """A mistyped point comes first, since it makes any curve look wrong."""
+    points = [(raw, reference) for raw, reference, _ in rows]
+    if suspect := mistyped(points, model):
+        later = len(points) - 1 - suspect.index
+        remedy = f"undo it and the {later} after it" if later else "undo takes it back"
+        return (
+            f"point {suspect.index + 1}, {points[suspect.index][1]:g}, is probably mistyped: "
+            f"the others give {suspect.expected:.4g} there. It is still in use; {remedy}"
+        )
+    if found := clearly_better(points, model):
+        better, worst_now = found
+        return (
+            f"{better.name} suits these points clearly better: its worst error is "
+            f"{better.worst_error:.2g}, against {worst_now:.2g}. To switch and keep them, run "
+            f'`streamfit flash --set model={better.name}`, or give Monitor model="{better.name}"'
+        )
+    return None
