@@ -3,7 +3,7 @@
 import sys
 import types
 
-from streamfit.device import _timers
+from streamfit.device import _board, _timers
 
 WRAP = 1 << 30
 MACHINE_NAMES = {
@@ -13,13 +13,15 @@ MACHINE_NAMES = {
     "esp32": "Generic ESP32 module with ESP32",
     "esp32s3": "Generic ESP32S3 module with ESP32S3",
     "esp32c3": "ESP32C3 module with ESP32C3",
+    "esp32s2": "Generic ESP32S2 module with ESP32S2",
+    "esp32c6": "ESP32C6 module with ESP32C6",
 }
-_ADC1 = {"esp32": range(32, 40), "esp32s3": range(1, 11), "esp32c3": range(5)}
-_ADC2 = {"esp32": (0, 2, 4, 12, 13, 14, 15, 25, 26, 27), "esp32s3": range(11, 21), "esp32c3": (5,)}
 _TOP_VOLTS = {
     "esp32": (0.95, 1.25, 1.75, 2.45),
     "esp32s3": (0.95, 1.25, 1.75, 3.1),
     "esp32c3": (0.75, 1.05, 1.3, 2.5),
+    "esp32s2": (0.75, 1.05, 1.3, 2.5),
+    "esp32c6": (1.0, 1.3, 1.9, 3.9),
 }
 _QUEUE = 8
 
@@ -31,13 +33,13 @@ class Clock:
         self.ms = start_ms
         self.timers = []
         self._in_callback = False
-        monkeypatch.setattr(_timers, "ticks_ms", lambda: self.ms % WRAP)
+        monkeypatch.setattr(_board, "ticks_ms", lambda: self.ms % WRAP)
         monkeypatch.setattr(
-            _timers, "ticks_diff", lambda a, b: (a - b + WRAP // 2) % WRAP - WRAP // 2
+            _board, "ticks_diff", lambda a, b: (a - b + WRAP // 2) % WRAP - WRAP // 2
         )
-        monkeypatch.setattr(_timers, "ticks_add", lambda a, b: (a + b) % WRAP)
-        monkeypatch.setattr(_timers, "sleep_ms", self.sleep_ms)
-        monkeypatch.setattr(_timers, "running", [])
+        monkeypatch.setattr(_board, "ticks_add", lambda a, b: (a + b) % WRAP)
+        monkeypatch.setattr(_board, "sleep_ms", self.sleep_ms)
+        _timers.running.clear()
 
     def stall(self, ms):
         """Pass time in which no callback can run, as in a garbage collection."""
@@ -61,27 +63,35 @@ class Clock:
 
 def install(monkeypatch, clock, board, volts):
     """Make this process look like a board, whose ADC pins see volts(seconds)."""
-    esp32 = board.startswith("esp32")
+    esp32, chip = board.startswith("esp32"), _board.Chip(MACHINE_NAMES[board])
+    levels = {}
 
     class Pin:
-        def __init__(self, number):
+        OUT = 1
+
+        def __init__(self, number, mode=None):
             self.number = number
 
-        def __call__(self):
-            return 0
+        def value(self, level=None):
+            if level is None:
+                return levels.get(self.number, 0)
+            levels[self.number] = int(level)
+
+        __call__ = value
 
     class Timer:
         PERIODIC = 1
 
         def __init__(self, id):
-            if id not in (range(2 if board == "esp32c3" else 4) if esp32 else [-1]):
+            if id not in (chip.timer_ids if esp32 else [-1]):
                 raise ValueError("invalid Timer number")
             assert id == -1 or id not in [timer.id for timer in clock.timers], "timer in use"
             self.id = id
 
         def init(self, *, mode, period, callback):  # an ESP32 refuses hard=
             self.period, self.callback, self.due = period, callback, clock.ms + period
-            clock.timers.append(self)
+            if self not in clock.timers:
+                clock.timers.append(self)
 
         def deinit(self):
             clock.timers.remove(self)
@@ -89,7 +99,7 @@ def install(monkeypatch, clock, board, volts):
     class Rp2Adc:
         def __init__(self, pin):
             assert isinstance(pin, Pin), "a bare channel number skips the pad's set-up"
-            assert pin.number in range(26, 29 if board == "pico_w" else 30)
+            assert pin.number in chip.adc_pins
 
         def read_u16(self):
             return _widened(volts(clock.ms / 1000) / 3.3)
@@ -98,11 +108,9 @@ def install(monkeypatch, clock, board, volts):
         ATTN_0DB, ATTN_2_5DB, ATTN_6DB, ATTN_11DB = range(4)
 
         def __init__(self, pin, *, atten):  # required, since its default differs between versions
-            if pin.number not in (*_ADC1[board], *_ADC2[board]):
-                raise ValueError("invalid pin")
-            # Wi-Fi is on, so ADC2 silently reads 0.
+            assert pin.number in chip.adc_pins
             self._top = _TOP_VOLTS[board][atten]
-            self._volts = lambda: volts(clock.ms / 1000) if pin.number in _ADC1[board] else 0
+            self._volts = lambda: volts(clock.ms / 1000)
 
         def read_u16(self):  # uncalibrated
             return _widened(max(self._volts() / self._top, 0) ** 1.2)
@@ -113,12 +121,9 @@ def install(monkeypatch, clock, board, volts):
     machine = types.ModuleType("machine")
     machine.Pin, machine.Timer, machine.ADC = Pin, Timer, Esp32Adc if esp32 else Rp2Adc
     monkeypatch.setitem(sys.modules, "machine", machine)
-    monkeypatch.setattr(_timers, "PLATFORM", "esp32" if esp32 else "rp2")
-    monkeypatch.setattr(_timers, "MACHINE_NAME", MACHINE_NAMES[board])
-    # Only the ADC module sees the board's platform, so files stay in the test's folder.
-    from streamfit.device import _adc
-
-    monkeypatch.setattr(_adc, "sys", types.SimpleNamespace(platform=_timers.PLATFORM))
+    monkeypatch.setattr(_board, "PLATFORM", "esp32" if esp32 else "rp2")
+    monkeypatch.setattr(_board, "MACHINE_NAME", MACHINE_NAMES[board])
+    monkeypatch.setattr(_board, "VERSION", (1, 26))
     return machine
 
 

@@ -2,6 +2,7 @@
 
 import math
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -111,7 +112,7 @@ def test_a_load_cell():
     for raw in range(11_000, 12_001, 10):
         bench.tare(raw)
     assert Bench().reads(15_000) == 300
-    assert len(bench.calibration._steps) == 4  # tares do not pile up
+    assert Path("streamfit.calibration").read_bytes().count(b"tare") == 3  # they do not pile up
     bench.calibration.undo()
     assert bench.reads(15_000) == 301
 
@@ -263,3 +264,44 @@ def test_a_curve_in_unknown_units_is_refused(fake_board, raw_units, message):
     with pytest.raises(ValueError, match=message):
         monitor.calibration.load(curve_on(raw_units, 10))
     assert monitor.read() == pytest.approx(1, abs=1e-3)
+
+
+def test_a_board_applies_a_line_in_floats_to_the_last_digits(micropython):
+    """An HX711's counts fill a float's 24 bits, and the empty scale must still read 0."""
+    points = [(8_000_001, 0), (8_210_007, 500), (8_420_013, 1000)]
+    Bench().calibrate(*points)
+    raws = [8_000_001, 8_000_004, 8_100_000, 8_420_013]
+    printed = micropython(f"""
+        from streamfit.device import Monitor
+        for raw in {raws}:
+            print("%.8g" % Monitor(lambda: raw).read())
+    """)
+    expected = [(raw - 8_000_001) * 500 / 210_006 for raw in raws]
+    assert list(map(float, printed.split())) == pytest.approx(expected, rel=3e-7, abs=0)
+
+
+def test_booting_with_a_line_loads_no_editor_and_no_model(micropython):
+    code = """
+        import sys
+        from streamfit.device import Monitor
+        Monitor(lambda: 150).step()
+        print(*sys.modules)
+    """
+    bare = set(micropython(code).split())
+    Bench().calibrate((100, 1), (200, 2))
+    added = {name.rpartition(".")[2] for name in set(micropython(code).split()) - bare}
+    assert {"_scale", "_storage"} <= added <= {"_scale", "_storage", "_saved", "codec", "files"}
+
+
+def test_a_table_runs_straight_between_its_points():
+    Bench(model="table").calibrate((3.3, 0), (4.2, 100), (3.7, 20))
+    bench = Bench(model="table")
+    assert (bench.reads(3.5), bench.reads(3.95)) == (10, 60)
+    assert [error for _, _, error in bench.calibration.points] == [0, 0, 0]
+
+
+def test_a_table_can_be_loaded_as_a_curve():
+    table = streamfit.TableRegression()
+    table.learn_many([3.3, 3.7, 4.2], [0, 20, 100])
+    Bench().calibration.load(streamfit.Curve(table, low=3.3, high=4.2, raw_units="sensor"))
+    assert Bench().reads(3.95) == 60

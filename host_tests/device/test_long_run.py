@@ -19,9 +19,9 @@ def test_thirty_days_end_with_the_exact_slope_and_no_more_heap(micropython, wind
     output = micropython(
         f"""
         import gc, math
-        from streamfit.device import Monitor, _timers
+        from streamfit.device import Monitor, _board
         i = 0
-        _timers.ticks_ms = lambda: i * {PERIOD_MS} % (1 << 30)
+        _board.ticks_ms = lambda: i * {PERIOD_MS} % (1 << 30)
         monitor = Monitor(
             lambda: math.ldexp(4000000 - 3 * i + i * 7919 % 1000, -20), window_s={window_s}
         )

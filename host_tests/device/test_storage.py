@@ -50,6 +50,28 @@ def test_names_keep_two_monitors_apart(calibrated):
     assert [Monitor(lambda: 5, name=name).read() for name in (None, "b", "c")] == [7, 9, 5]
 
 
+def test_a_functions_calibration_is_not_applied_in_another_unit(clock):
+    Monitor(lambda: 1000, unit="hPa").tare()
+    thermometer = Monitor(lambda: 20, unit="C")
+    assert (thermometer.read(), thermometer.warnings) == (20, ["calibration not applied"])
+    with pytest.raises(ValueError, match="in hPa, not a function in C.*its own name"):
+        thermometer.tare()
+    assert Monitor(lambda: 1003, unit="hPa").read() == 3
+
+
+def test_a_monitor_with_no_unit_uses_a_calibration_and_leaves_its_unit(clock):
+    Monitor(lambda: 1000, unit="hPa").tare()
+    Monitor(lambda: 1001).tare()
+    assert [Monitor(lambda: 1003, unit=unit).read() for unit in ("hPa", "C")] == [2, 1003]
+
+
+def test_a_functions_trend_is_not_continued_in_another_unit(clock):
+    barometer = Monitor(lambda: 1000, unit="hPa")
+    barometer.step()
+    barometer.save()
+    assert [Monitor(lambda: 20, unit=unit).restore() for unit in ("hPa", "C")] == [True, False]
+
+
 def test_a_second_monitor_with_no_name_does_not_overwrite_the_first(fake_board):
     fake_board()
     first, second = Monitor(26), Monitor(27)
@@ -141,10 +163,11 @@ def test_a_damaged_trend_is_set_aside():
     assert Path("streamfit.trend.damaged1").read_bytes().endswith(b"nonsense")
 
 
-def test_files_of_format_1_still_open():
+@pytest.mark.parametrize("unit", [None, "cm"])
+def test_files_of_format_1_still_open(unit):
     """They hold the points (100, 1) and (200, 3), a tare at 150, and raw readings of 200 + 50 t."""
     shutil.copytree(GOLDEN / "1", ".", dirs_exist_ok=True)
-    monitor = Monitor(lambda: 250)
+    monitor = Monitor(lambda: 250, unit=unit)
     assert monitor.calibration.points == [(100, 1, 0), (200, 3, 0)]
     assert monitor.read() == 2
     assert monitor.restore()

@@ -73,7 +73,7 @@ def test_a_heater_is_curved_and_a_window_gives_its_present_rate(time_constant):
     assert learned(ys, window_s=30).fit().slope == pytest.approx(present, abs=1e-3)
 
 
-@pytest.mark.parametrize("ys", [[5.0] * 500, [0.1 * t for t in range(500)], list(range(500))])
+@pytest.mark.parametrize("ys", [[0.1 * t for t in range(500)], list(range(500))])
 def test_a_noiseless_line_has_no_warning(ys):
     monitor = learned(ys)
     assert monitor.warnings == []

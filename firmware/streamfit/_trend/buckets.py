@@ -61,7 +61,7 @@ class Buckets:
             self._turn_over(run)
         if y is not None:
             run.learn(time, y, w)
-            run.room -= 1
+            run.room -= w > run.near_zero
 
     def marks(self) -> "Marks":
         # The openings come first: a sample that arrives meanwhile only adds to the last bucket.
@@ -118,7 +118,7 @@ class _Run:
         self.origin, self.time, self._before = origin, time, before
         self.room = self.deadline = 0  # the samples, and the time, until buckets may turn over
         self._tally = Tally(weights)
-        self.learn = self._tally.learn
+        self.learn, self.near_zero = self._tally.learn, weights.near_zero
 
     def sums(self) -> Sums:
         sums, before = self._tally.sums(), self._before

@@ -26,7 +26,7 @@ _SLIGHT = 0.005  # a miss this small beside the rise changes the slope by under 
 def judge(marks: "Marks") -> "tuple[float | None, bool]":
     """Return the half-width of the slope's 95% interval, and whether the trend is curved."""
     exponents, rows = aligned(marks)
-    n = marks[-1].n - marks[0].n
+    n = marks[-1].sums.n - marks[0].sums.n
     w, t, y, tt, ty, yy = [b - a for a, b in zip(rows[0], rows[-1])]
     spread, shared = w * tt - t * t, w * ty - t * y
     misses = (w * yy - y * y) * spread - shared * shared

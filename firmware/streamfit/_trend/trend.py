@@ -16,6 +16,8 @@ from .gate import FIRST_SEED, Gate, Quantum, seeded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from .._exact.weights import Weights
     from .buckets import Marks
     from .view import View
@@ -89,25 +91,32 @@ class Trend:
         """Return the marks as they would be if no more samples came."""
         return self._so_far()[0] if self.robust else self.buckets.marks()
 
-    def view(self, quantum: float = 0) -> "View":
-        """Return a snapshot. `quantum` is the sensor's step, if the caller knows it."""
-        from .view import View
-
+    def snapshot(self, quantum: float = 0) -> "tuple[Any, ...]":
+        """Return the arguments of a View. `quantum` is the sensor's step, if that is known."""
         marks, held, spikes = self._so_far()
-        since, start = self.buckets.since, marks[0].time
-        harms = self._harmed(spikes, held), self.jump_harm
-        return View(
+        start = marks[0].time
+        harms = [
+            harm.squares if harm.time >= start else 0
+            for harm in (self._harmed(spikes, held), self.jump_harm)
+        ]
+        quantum = max(quantum, self.quantum.size)
+        return (
             marks,
-            since == start,
+            self.buckets.since == start,
             self.restarts,
             _unlearned(held),
-            max(quantum, self.quantum.size),
-            *[harm.squares if harm.time >= start else 0 for harm in harms],
-        )
+            quantum,
+        ) + tuple(harms)
+
+    def view(self) -> "View":
+        from .view import View
+
+        return View(*self.snapshot())
 
     def _so_far(self) -> "tuple[Marks, list[Sample], Harm]":
-        gate, held, harm = self.gate, self.held[:], self.spike_harm
-        marks = self.buckets.marks()
+        # MicroPython runs a timer's callback only at a jump, and this line has none.
+        gate, held, harm, buckets = self.gate, self.held[:], self.spike_harm, self.buckets
+        marks = buckets.marks()
         if not gate:
             _, marks, held, harm = self._screened(marks, held)
         now = marks[-1]

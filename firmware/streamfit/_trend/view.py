@@ -36,7 +36,6 @@ class View:
     ) -> None:
         self.marks, self.since_change, self.restarts = marks, since_change, restarts
         self.held, self.quantum = held, quantum
-        self.notes = since_change, restarts, held, quantum, spike_harm, jump_harm
         first, last = marks[0], marks[-1]
         self.start, self.end = first.time, last.time
         self.clipped, self.spikes = last.clipped - first.clipped, last.spikes - first.spikes
@@ -47,7 +46,7 @@ class View:
         self._tt, self._ty, self._yy = w * tt - t * t, w * ty - t * y, w * yy - y * y
         self.unmoved = self.n > 0 and not self._yy
         self.spiked = self._spoiled_by(spike_harm, 0.1 * self.n)
-        self._changed = held >= _LONG_HOLD or self._spoiled_by(jump_harm, 1) or None
+        self.jumped = held >= _LONG_HOLD or self._spoiled_by(jump_harm, 1)
 
     def parts(self) -> "list[Sums]":
         return parts(self.marks)
@@ -72,9 +71,7 @@ class View:
 
     def changed(self) -> bool:
         """Whether a step or a turn makes the slope another than the present one."""
-        if self._changed is None:
-            self._changed = has_changed(self.marks, self.quantum)
-        return self._changed
+        return self.jumped or has_changed(self.marks, self.quantum)
 
     def judge(self) -> "tuple[float | None, bool]":
         """Return the half-width of the slope's 95% interval, if it has one, and whether it bends."""

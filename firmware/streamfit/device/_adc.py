@@ -1,19 +1,15 @@
 """A pin's ADC as a sensor."""
 
-import sys
-
-from . import _timers
+from . import _board
 from ._sensor import Sensor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
-
-    Read = Callable[[], int]
 
 _TOP = 65535  # of read_u16()
 _TOP_COUNTS = {"counts10": 1023, "counts12": 4095, "counts16": _TOP}
+_MEMORY = 20  # about how many samples is_dead() and coarseness() look back
 
 
 class _Rp2Adc(Sensor):
@@ -21,12 +17,43 @@ class _Rp2Adc(Sensor):
 
     unit = "V"
     _VOLTS_PER_RAW = 3.3 / _TOP
+    _STEP = 16
 
-    def __init__(self, read_u16: "Read", label: str, settings: "dict[str, Any]") -> None:
-        super().__init__(read_u16, settings)
+    def __init__(self, adc: "Any", label: str, settings: "dict[str, Any]") -> None:
+        super().__init__(adc.read_u16, settings)
         self.label = label
         self.identity = "%s with divider %g" % (label, self._scale)
         self._scale *= self._VOLTS_PER_RAW
+        self._floor, self._ceiling = _board.live_zone(settings["atten"])
+        self._rail = _TOP
+        # Each rises with a sample that shows it, and falls with one that does not.
+        self._dead, self._alike = _MEMORY // 2, 0
+        self._level = 0
+
+    def sample(self) -> float:
+        read, rail = self._read, self._rail
+        self.railed = False
+        first = read()
+        railed = not 0 < first < rail
+        total = squares = 0
+        for _ in range(self._average - 1):
+            step = read()
+            if not 0 < step < rail:
+                railed = True
+            step -= first
+            total += step
+            squares += step * step
+        if railed:
+            self.railed = True
+        elif not self._floor < first < self._ceiling:
+            self._dead = min(self._dead + 1, _MEMORY)
+        elif self._dead:
+            self._dead -= 1
+        if not squares:
+            self._alike, self._level = min(self._alike + 3, _MEMORY), first
+        elif self._alike:
+            self._alike -= 1
+        return self._mean(first, total, squares)
 
     def converted(self, raw: float, units: str) -> float:
         if units == "volts":
@@ -38,47 +65,39 @@ class _Rp2Adc(Sensor):
     def gives(self, units: str) -> bool:
         return units != "sensor"
 
+    def coarseness(self) -> float:
+        return self._STEP / self._level if self._alike > _MEMORY // 2 and self._level else 0
+
+    def is_dead(self) -> bool:
+        return self._dead > _MEMORY // 2
+
     def _counts(self, raw: float) -> float:
         return raw
-
-    def _reading(self) -> float:
-        counts = self._read()
-        if not 0 < counts < _TOP:
-            self._railed = True
-        return counts
 
 
 class _Esp32Adc(_Rp2Adc):
     """Its raw unit is the microvolt of read_uv(), which the factory has calibrated."""
 
     _VOLTS_PER_RAW = 1e-6
-    read_uv: "Read"
+    _STEP = 1000
+
+    def __init__(self, adc: "Any", label: str, settings: "dict[str, Any]") -> None:
+        super().__init__(adc, label, settings)
+        self._adc, self._read, self._rail = adc, self._microvolts, 5_000_000
+
+    def _microvolts(self) -> int:
+        if not 0 < self._adc.read_u16() < _TOP:  # only counts show a rail
+            self.railed = True
+        return self._adc.read_uv()
 
     def _counts(self, raw: float) -> float:
         # Counts are not proportional to volts, so they are read afresh.
-        return sum(self._read() for _ in range(self._average)) / self._average
-
-    def _reading(self) -> float:
-        super()._reading()  # only counts show a rail
-        return self.read_uv()
+        return sum(self._adc.read_u16() for _ in range(self._average)) / self._average
 
 
 def open_adc(settings: "dict[str, Any]") -> Sensor:
-    from ._settings import check_pin
-
-    pin = settings["pin"]
-    check_pin(pin, _timers.MACHINE_NAME)
-    if sys.platform == "rp2":
-        from machine import ADC, Pin
-
-        return _Rp2Adc(ADC(Pin(pin)).read_u16, "GP%d" % pin, settings)  # ADC(0) skips pad set-up
-    if sys.platform == "esp32":
-        from machine import ADC, Pin
-
-        # Always given, since the default changed in MicroPython 1.26.
-        atten = {0: ADC.ATTN_0DB, 2.5: ADC.ATTN_2_5DB, 6: ADC.ATTN_6DB, 11: ADC.ATTN_11DB}
-        adc = ADC(Pin(pin), atten=atten[settings["atten"]])
-        sensor = _Esp32Adc(adc.read_u16, "GPIO%d at %g dB" % (pin, settings["atten"]), settings)
-        sensor.read_uv = adc.read_uv
-        return sensor
-    raise OSError("%s has no ADC that streamfit knows: give Monitor a function" % sys.platform)
+    pin, atten = settings["pin"], settings["atten"]
+    adc = _board.adc(pin, atten)
+    if _board.PLATFORM == "rp2":
+        return _Rp2Adc(adc, "GP%d" % pin, settings)
+    return _Esp32Adc(adc, "GPIO%d at %g dB" % (pin, atten), settings)

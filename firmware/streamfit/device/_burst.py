@@ -6,17 +6,16 @@ the RP2040 datasheet, sections 4.9 (ADC) and 2.5 (DMA).
 
 import gc
 
-import streamfit
-
 from .._exact.dyadic import real, shown, whole
-from .._exact.sums import Sums
-from . import _timers
+from .._models.fit import fit_of_sums
+from . import _board, _timers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .._fit import Fit
+    from .._exact.sums import Sums
+    from .._models.fit import Fit
 
 _MOST_SAMPLES = 1_000_000  # add_moments() has room for 2**20
 _HALF = 2048  # samples
@@ -40,10 +39,10 @@ def burst(pin: int, samples: int, *, rate_hz: float = _TOP_HZ) -> "Fit":
 
     Running monitors pause meanwhile. If a reading is lost, this raises OSError.
     """
-    if "RP2040" not in _timers.MACHINE_NAME:
-        raise OSError("burst() needs an RP2040, not " + (_timers.MACHINE_NAME or _timers.PLATFORM))
-    has_radio = " W with " in _timers.MACHINE_NAME  # whose clock is GP29
-    pin = whole(pin, "pin", 26, 28 if has_radio else 29)
+    chip = _board.chip()
+    if chip.family != "RP2040":
+        raise OSError("burst() needs an RP2040, not " + (_board.MACHINE_NAME or _board.PLATFORM))
+    pin = whole(pin, "pin", chip.adc_pins[0], chip.adc_pins[-1])
     samples = whole(samples, "samples", 2, _MOST_SAMPLES)
     if not _LOWEST_HZ <= real(rate_hz, "rate_hz") <= _TOP_HZ:
         raise ValueError(
@@ -60,10 +59,13 @@ def burst(pin: int, samples: int, *, rate_hz: float = _TOP_HZ) -> "Fit":
     finally:
         for monitor in paused:
             monitor.start()
-    return _in_volts_and_seconds(sums, period_ticks)
+    # The units of 1, x and y, over a common denominator so that nothing is rounded.
+    per_volt = _FULL_SCALE_COUNTS * 1000
+    scales = _TICKS_PER_S * per_volt, period_ticks * per_volt, _FULL_SCALE_MV * _TICKS_PER_S
+    return fit_of_sums(sums, scales)
 
 
-def _capture(pin: int, samples: int, period_ticks: int) -> Sums:
+def _capture(pin: int, samples: int, period_ticks: int) -> "Sums":
     from machine import ADC, Pin, mem32
     from rp2 import DMA  # type: ignore[import-not-found]
     from uctypes import addressof
@@ -123,12 +125,3 @@ def _halt_adc(mem32: "Any", idle: int) -> None:
     while not mem32[_FCS] & _FCS_EMPTY:
         mem32[_FIFO]
     mem32[_FCS] = mem32[_DIV] = 0
-
-
-def _in_volts_and_seconds(sums: Sums, period_ticks: int) -> "Fit":
-    """Scale each column, 1, x and y, by its unit times a common denominator. Nothing is rounded."""
-    per_volt = _FULL_SCALE_COUNTS * 1000
-    scales = _TICKS_PER_S * per_volt, period_ticks * per_volt, _FULL_SCALE_MV * _TICKS_PER_S
-    factors = [a * b for i, a in enumerate(scales) for b in scales[i:]]
-    values = [value * factor for value, factor in zip(sums.values, factors)]
-    return streamfit.LinearRegression()._fit(Sums(*sums[:4], values), factors[0])

@@ -1,124 +1,158 @@
 """The curve from a sensor's readings to the user's units, from a calibration's steps."""
 
-import sys
-
-from .._exact.dyadic import real
-from .._model import Model
-from . import _release
-from ._calibration import Uncalibrated
+from .._exact import MICROPYTHON, FitError
+from .._exact.dyadic import ratio, real, split
+from .._exact.sums import added, empty
+from ._storage import DamagedFile, file_stamp, load_calibration
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from ._calibration import Steps
     from ._sensor import Sensor
+    from ._storage import Step
+
+    Function = Callable[[float], float]
 
 _MOST_POINTS = 32
 _MARGIN = 0.02  # of the calibrated range, so that noise at an end point does not warn
 
 
-class Scale(Uncalibrated):
-    def __init__(self, sensor: "Sensor", settings: "dict[str, Any]", steps: "Steps") -> None:
-        super().__init__(sensor, settings)
-        name = settings["model"]
-        self._curve: Callable[[float], float] = sensor.uncalibrated
-        self._input_units = None
-        self._range: tuple[float, float] | None = None
-        self._incomplete: str | None = None
+def saved_scale(sensor: "Sensor", settings: "dict[str, Any]", path: str) -> "Scale":
+    """Return the scale of a calibration file, or an uncalibrated one that says why not."""
+    scale = Scale(sensor, settings, [])
+    try:
+        made_for, steps = load_calibration(path)
+        # A function's calibration is another's only if both have a unit, and the two differ.
+        if made_for in (scale.made_for, sensor.identity) or (
+            made_for.startswith(scale.made_for + " in ") and not settings["unit"]
+        ):
+            scale = Scale(sensor, settings, steps)
+            scale.made_for = made_for
+        elif _in_force(steps):
+            raise ValueError("it was made for %s, not %s" % (made_for, scale.made_for))
+    except DamagedFile as error:
+        scale.problem = "%s; calibrate again, or clear()" % error
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        remedy = "put the settings back, give this monitor its own name, or clear() it"
+        scale.problem, scale.foreign = "%s; %s" % (error, remedy), True
+    scale.stamp = file_stamp(path)
+    return scale
+
+
+class Scale:
+    """Reads a sample as value(input(raw)). It does not change once a monitor has it."""
+
+    stamp: "int | None" = None  # of the file that it was read from or written to
+    problem: "str | None" = None  # why that file is not applied
+    foreign = False  # the file is whole, but does not suit this monitor
+    model: "str | None" = None  # the kind of curve, if points are fitted
+    _input_units: "str | None" = None
+    _range: "tuple[float, float] | None" = None
+    _incomplete: "str | None" = None
+
+    def __init__(self, sensor: "Sensor", settings: "dict[str, Any]", steps: "list[Step]") -> None:
+        self.steps = steps  # with those that undo() can bring back
+        self.in_force = steps = _in_force(steps)
+        name, unit = settings["model"], settings["unit"]
+        self.made_for = sensor.identity
+        if unit and settings["pin"] is None:
+            self.made_for += " in " + unit
+        self._sensor = sensor
         self._points: list[tuple[float, float]] = []
-        loaded = steps[0][0] == "curve"
-        tare = None
+        points, tare = self._points, None
+        loaded = bool(steps) and steps[0].kind == "curve"
         for step in steps[loaded:]:
-            if step[0] == "tare":
-                tare = real(step[1], "a tare")
+            if step.kind == "tare":
+                tare = real(step.given, "a tare")
                 continue
             if tare is not None:
-                if self._points or loaded or name[:4] not in ("line", "poly"):
+                if points or loaded or name[:4] not in ("line", "poly"):
                     raise ValueError("after a tare, a reference could be net or gross: undo() it")
-                self._points.append((tare, 0))  # an empty scale, before a known weight
-            self._points.append((real(step[1], "a reading"), real(step[2], "a reference")))
+                points.append((tare, 0))  # an empty scale, before a known weight
+            points.append((real(step.given, "a reading"), real(step.reference, "a reference")))
             tare = None
-        if len(self._points) > _MOST_POINTS:
+        if len(points) > _MOST_POINTS:
             raise ValueError("a calibration holds at most %d points" % _MOST_POINTS)
 
-        if self._points or loaded:
-            only_offset = len(self._points) == 1 and not loaded
-            self.unit = settings["unit"] or (self.unit if only_offset else "")
-        self.summary = self._use_curve(steps[0][1]) if loaded else self._use_points(name)
-        self._offset = 0.0
-        if self._points and (loaded or not self._range):  # the points did not shape the curve
-            self._offset = -sum(error for _, _, error in self.rows()) / len(self._points)
-        self._tared = 0.0
+        self.unit = sensor.unit or unit or ""
+        if loaded or points:  # one point is only an offset, which keeps the sensor's unit
+            self.unit = unit or ("" if loaded or len(points) > 1 else self.unit)
+        self._curve: Function = sensor.uncalibrated
+        self._quick = self._curve  # the same curve, for samples
+        self.summary = "uncalibrated" if steps else None
+        if loaded:
+            self._use_curve(steps[0].given)
+        elif points:
+            self._use_points(name)
+        self._offset = self._tared = 0.0
+        if points and (loaded or not self._range):  # the points did not shape the curve
+            self._offset = -sum(error for _, _, error in self.rows()) / len(points)
         if tare is not None:
             self._tared = self.value(tare)
-            self.summary += ", tared"
+            self.summary = "%s, tared" % self.summary
 
-    def _use_curve(self, saved: bytes) -> str:
-        loaded_before = list(sys.modules)
-        from .._codec import decode
-        from .._saved import from_record
+    def _use_curve(self, saved: bytes) -> None:
+        from .._models.fit import predictor_of
+        from .._models.records import from_bytes
 
-        def build(record: "Any") -> "Any":
-            if record[1][0] == "line":  # the same sums, without loading the kernel for ever
-                record[1][:2] = ["polynomial", [1]]
-            return from_record(record)
-
-        curve = decode(saved, build)
-        predict = _predictor(curve.model)
-        _release(*(name for name in sys.modules if name not in loaded_before and "." in name))
-        units, sensor = curve.raw_units, self._sensor
+        curve = from_bytes(saved)
+        units = self._input_units = curve.raw_units
         if not units:
             raise ValueError("the curve does not say what its x is: give it raw_units")
-        if not sensor.gives(units):
-            raise ValueError("the curve takes a function's readings, not those of " + sensor.label)
-        self._curve = predict
-        self._input_units = units
+        if not self._sensor.gives(units):
+            label = self._sensor.label
+            raise ValueError("the curve takes a function's readings, not those of " + label)
+        self._curve = self._quick = predictor_of(curve.fit())
         self._range = curve.low, curve.high
         self.unit = curve.unit or self.unit
-        return "a loaded curve on %s from %g to %g" % (units, curve.low, curve.high)
+        self.summary = "a loaded curve on %s from %g to %g" % (units, curve.low, curve.high)
 
-    def _use_points(self, name: str) -> str:
-        from .._names import model_named
+    def _use_points(self, name: str) -> None:
+        points, model, self.model = self._points, None, name
+        needed = {"line": 2, "origin": 1}.get(name)
+        if not needed:  # a line does without the models' code
+            from .._models.fit import predictor_of
+            from .._models.kinds import model_named
+            from .._models.model import points_needed
 
-        points = self._points
-        if not points:
-            return "uncalibrated"
-        # The plain line spares a monitor the RAM of the fast one.
-        model = Model() if name in ("line", "origin") else model_named(name)
-        model._first = int(name == "origin")
-        xs, ys = [x for x, _ in points], [y for _, y in points]
-        for x, y in points:
-            model.learn(x, y)  # refuses a point outside the model's domain
-        distinct = min(len(set(xs)), len(set(ys)))  # repeats of a reference differ only by noise
-        missing = model._column_count() + 1 - model._first - distinct
-        summary = "%s, %d point%s" % (name, len(points), "s" * (len(points) > 1))
+            model = model_named(name)
+            needed = points_needed(model)
+            for x, y in points:
+                model.learn(x, y)  # refuses a point outside the model's domain
+        xs = [x for x, _ in points]
+        # Repeats of a reference differ only by noise.
+        distinct = min(len(set(xs)), len({y for _, y in points}))
+        missing = needed - distinct
+        self.summary = "%s, %d point%s" % (name, len(points), "s" * (len(points) > 1))
         if missing > 0:
             interim = "a line" if distinct > 1 else "an offset"
-            summary += "; %d missing, so only %s for now" % (missing, interim)
+            self.summary += "; %d missing, so only %s for now" % (missing, interim)
             # An offset alone mends a reading that is already in the right unit.
             if name != "line" or self._sensor.unit not in (None, self.unit):
                 self._incomplete = "%s needs %d more" % (name, missing)
             if distinct == 1:
-                return summary
-            model = Model()
-            model.learn_many(xs, ys)
-        self._curve = _predictor(model)
-        xs += [0] * model._first
+                return
+        if model is not None and missing <= 0:
+            self._curve = self._quick = predictor_of(model.fit())
+        else:
+            self._curve, self._quick = _line(points, name == "origin")
+        xs += [0] * (name == "origin")
         self._range = min(xs), max(xs)
-        return summary
 
     def input(self, raw: float) -> float:
         return self._sensor.converted(raw, self._input_units) if self._input_units else raw
 
     def value(self, x: float) -> float:
-        return self._curve(x) + self._offset - self._tared
+        return self._quick(x) + self._offset - self._tared
 
     def rows(self) -> "list[tuple[float, float, float]]":
         return [(x, y, self._curve(x) + self._offset - y) for x, y in self._points]
 
     def warnings(self, x: "float | None") -> "list[tuple[str, str]]":
+        if self.problem:
+            return [("calibration " + ("not applied" if self.foreign else "damaged"), self.problem)]
         found = [("calibration incomplete", self._incomplete)] if self._incomplete else []
         if self._range and x is not None:
             low, high = self._range
@@ -129,8 +163,37 @@ class Scale(Uncalibrated):
         return found
 
 
-def _predictor(model: Model) -> "Callable[[float], float]":
-    """Return the fit's predict(), and let go of the integers that it does not need."""
-    fit: Any = model.fit()
-    fit._model._sums = fit._solution.sums = fit._solution._rows = fit._solution._squares = None
-    return fit.predict
+def _in_force(steps: "list[Step]") -> "list[Step]":
+    """Return the steps since the last clear, or from the last curve on."""
+    kept: list[Step] = []
+    for step in steps:
+        if step.kind in ("clear", "curve"):
+            kept = []
+        if step.kind != "clear":
+            kept.append(step)
+    return kept
+
+
+def _line(points: "list[tuple[float, float]]", through_origin: bool) -> "tuple[Function, Function]":
+    """Return the least-squares line twice: rounded once, and as quick as this platform needs."""
+    sums = empty(3)
+    for point in points:
+        sums = added(sums, [(1, 0), split(point[0], "x"), split(point[1], "y")], 1, False, False)
+    _, x_exponent, y_exponent = sums.exponents
+    n, x, y, xx, xy, _ = sums.values
+    if through_origin:
+        x = y = 0
+    spread, shared = n * xx - x * x, n * xy - x * y
+    if not spread:
+        raise FitError("a line through the origin needs a reading that is not 0")
+
+    def exact(reading: float) -> float:
+        mantissa, exponent = split(reading, "x")
+        up = max(x_exponent - exponent, 0)
+        from_mean = (n * mantissa << exponent - x_exponent + up) - (x << up)
+        return ratio((y * spread << up) + shared * from_mean, n * spread << up, y_exponent)
+
+    # Measured from the point nearest to a value of 0, floats keep the digits of small values.
+    x0 = 0 if through_origin else min(points, key=lambda point: abs(point[1]))[0]
+    y0, slope = exact(x0), ratio(shared, spread, y_exponent - x_exponent)
+    return exact, (lambda reading: y0 + slope * (reading - x0)) if MICROPYTHON else exact

@@ -17,28 +17,26 @@ class Sensor:
 
     def __init__(self, read: "Callable[[], float]", settings: "dict[str, Any]") -> None:
         self._read = read
-        self._average = settings["average"]
-        self._noise = settings["noise"]
         self._scale = settings["divider"]
-        self._railed = False
+        self._average = settings["average"]
+        self._variance = settings["noise"] and settings["noise"] * settings["noise"]
+        # Steps whose squares add up to no more than this cannot lower the weight.
+        self._quiet = int(self._variance * (self._average - 1)) if self._variance else None
+        self.railed = False  # whether a reading of the latest sample was on a rail
+        self.weight: float = 1  # of the latest sample
 
-    def sample(self) -> "tuple[float, float, bool]":
-        """Return the mean reading, its weight, and whether a reading was on a rail."""
-        self._railed = False
-        n = self._average
-        first = self._reading()
+    def sample(self) -> float:
+        """Return the mean reading."""
+        read = self._read
+        first = real(read(), "the sensor's reading")
         total: float = 0
         squares: float = 0
-        for _ in range(n - 1):
-            step = self._reading() - first  # small, so a single-precision sum keeps its digits
+        for _ in range(self._average - 1):
+            # A step is small, so a single-precision sum keeps its digits.
+            step = real(read(), "the sensor's reading") - first
             total += step
             squares += step * step
-        weight = 1.0
-        if self._noise:
-            variance = (squares - total * total / n) / (n - 1)
-            if variance > self._noise * self._noise:
-                weight = self._noise * self._noise / variance
-        return first + total / n if total else first, weight, self._railed
+        return self._mean(first, total, squares)
 
     def uncalibrated(self, raw: float) -> float:
         return raw * self._scale
@@ -50,5 +48,19 @@ class Sensor:
     def gives(self, units: str) -> bool:
         return True  # only its author knows what a function returns
 
-    def _reading(self) -> float:
-        return real(self._read(), "the sensor's reading")
+    def coarseness(self) -> float:
+        """Return one count as a share of the reading, if there is too little noise to hide it."""
+        return 0
+
+    def is_dead(self) -> bool:
+        """Whether the readings sit where the sensor no longer follows its input."""
+        return False
+
+    def _mean(self, first: float, total: float, squares: float) -> float:
+        n, quiet = self._average, self._quiet
+        self.weight = 1
+        if quiet is not None and squares > quiet:
+            variance = (squares - total * total / n) / (n - 1)
+            if variance > self._variance:
+                self.weight = self._variance / variance
+        return first + total / n if total else first

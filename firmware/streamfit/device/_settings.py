@@ -1,7 +1,6 @@
 """A monitor's settings: their defaults, and the checks that the board and the command share."""
 
 from .._exact.dyadic import real, shown, whole
-from .._names import degree_named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,15 +19,11 @@ DEFAULTS = {
     "unit": None,
     "model": "line",
     "name": None,
-}
-
-# On an ESP32 these are ADC1's pins: ADC2 fails, or silently reads 0, once Wi-Fi is on.
-_ADC_PINS = {
-    "RP2040": (26, 29),
-    "ESP32": (32, 39),
-    "ESP32S2": (1, 10),
-    "ESP32S3": (1, 10),
-    "ESP32C3": (0, 4),
+    "robust": False,
+    "since_change": False,
+    "shape": "line",
+    "alarms": None,
+    "log_s": None,
 }
 
 
@@ -54,8 +49,22 @@ def checked(given: "dict[str, Any]") -> "dict[str, Any]":
 
 def _checked(key: str, value: "Any") -> "Any":
     if key == "model":
-        if degree_named(value) > 10:
+        from .._models.kinds import check_name
+
+        if check_name(value, calibrating=True) > 10:
             raise ValueError("model %s is past a board's limit, poly10" % value)
+        return value
+    if key == "alarms":
+        from ._alarms_rule import checked_rules
+
+        return checked_rules(value)
+    if key in ("robust", "since_change"):
+        if value not in (False, True):
+            raise ValueError("%s must be true or false, not %s" % (key, shown(value)))
+        return bool(value)
+    if key == "shape":
+        if value not in ("line", "settling"):
+            raise ValueError("shape must be line or settling, not " + shown(value))
         return value
     if key in ("unit", "name"):
         if not isinstance(value, str) or not 0 < len(value) <= 24:
@@ -71,23 +80,8 @@ def _checked(key: str, value: "Any") -> "Any":
     value = real(value, key)
     if key == "atten" and value not in (0, 2.5, 6, 11):
         raise ValueError("atten must be 0, 2.5, 6 or 11 (dB), not " + shown(value))
+    if key == "log_s" and not 1 <= value <= 86_400:
+        raise ValueError("log_s must be from 1 to 86400, not " + shown(value))
     if key in ("divider", "noise", "window_s") and not 0 < value < 1e12:
         raise ValueError("%s must be above 0 and below 1e12, not %s" % (key, shown(value)))
     return value
-
-
-def chip_of(machine_name: str) -> str:
-    """Return "ESP32S3" for "Generic ESP32S3 module with ESP32-S3"."""
-    return machine_name.split(" with ")[-1].replace("-RISCV", "").replace("-", "").upper()
-
-
-def check_pin(pin: int, machine_name: str) -> None:
-    chip = chip_of(machine_name)
-    low, high = _ADC_PINS.get(chip, (0, 63))
-    if chip == "RP2350":
-        low, high = (40, 47) if pin >= 40 and "Pico" not in machine_name else (26, 29)
-    if " W with " in machine_name and chip[:2] == "RP":
-        high = 28  # GP29 is also the radio's clock
-    if not low <= pin <= high:
-        why = " (ADC2 does not work beside Wi-Fi)" if chip[:3] == "ESP" else ""
-        raise ValueError("pin must be %d to %d on this %s%s, not %d" % (low, high, chip, why, pin))

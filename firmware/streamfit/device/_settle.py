@@ -1,11 +1,11 @@
 """Wait for a reading to stop moving."""
 
 from collections import namedtuple
+from math import sqrt
 
 from .._exact import FitError
 from .._exact.dyadic import real, shown
-from .._model import Model
-from . import _timers
+from . import _board
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def settle(sample: "Sample", timeout_s: float) -> Settled:
     """
     if not 0 < real(timeout_s, "timeout_s") <= 3600:
         raise ValueError("timeout_s must be above 0 and at most 3600, not " + shown(timeout_s))
-    started = _timers.ticks_ms()
+    started = _board.ticks_ms()
     waited_ms, limit_ms = 0, int(timeout_s * 1000)
     first = None
     while True:
@@ -35,26 +35,33 @@ def settle(sample: "Sample", timeout_s: float) -> Settled:
         if len(values) <= clipped:
             raise FitError("the reading is clipped: bring it inside the ADC's range")
         first = values[0] if first is None else first
-        line = Model()
-        line.learn_many(times, values)
-        fit = line.fit()
-        mean = fit.predict(sum(times) / len(times))
+        seen = _summary(times, values)
         # Steps between neighbours measure the noise without the drift.
         jitter = sum(abs(b - a) for a, b in zip(values, values[1:])) / (len(values) - 1)
-        moved = abs(fit.slope) * (times[-1] - times[0])
-        if not clipped and moved <= 1.33 * jitter + 0.001 * abs(mean - first):
-            return Settled(mean, fit.residual_sd, fit.slope * 1000)
-        waited_ms = _timers.ticks_diff(_timers.ticks_ms(), started)
+        moved = abs(seen.drift) * (times[-1] - times[0]) / 1000
+        if not clipped and moved <= 1.33 * jitter + 0.001 * abs(seen.mean - first):
+            return seen
+        waited_ms = _board.ticks_diff(_board.ticks_ms(), started)
         if waited_ms >= limit_ms:
-            why = "is at times clipped" if clipped else "drifts by %.3g/s" % (fit.slope * 1000)
+            why = "is at times clipped" if clipped else "drifts by %.3g/s" % seen.drift
             raise FitError(
                 "the reading did not settle in %g s: it is near %.6g and %s"
-                % (timeout_s, mean, why)
+                % (timeout_s, seen.mean, why)
             )
 
 
+def _summary(times_ms: "list[int]", values: "list[float]") -> Settled:
+    """Fit a line in floats. Its first value is taken off, so single precision is enough."""
+    n = len(values)
+    mean_ms, rise = sum(times_ms) / n, sum(y - values[0] for y in values) / n
+    centred = [(t - mean_ms, y - values[0] - rise) for t, y in zip(times_ms, values)]
+    slope = sum(t * y for t, y in centred) / sum(t * t for t, _ in centred)
+    squares = sum((y - slope * t) ** 2 for t, y in centred)
+    return Settled(values[0] + rise, sqrt(squares / (n - 2)), 1000 * slope)
+
+
 def _round(sample: "Sample", length_ms: int) -> "tuple[list[int], list[float], int]":
-    started = _timers.ticks_ms()
+    started = _board.ticks_ms()
     times, values = [], []
     clipped = failed = tries = now_ms = 0
     while tries < _SAMPLES and (now_ms < length_ms or tries < _SAMPLES // 4):
@@ -71,7 +78,7 @@ def _round(sample: "Sample", length_ms: int) -> "tuple[list[int], list[float], i
             else:
                 times.append(now_ms)
                 values.append(value)
-        now_ms = _timers.ticks_diff(_timers.ticks_ms(), started)
-        _timers.sleep_ms(max(length_ms * tries // _SAMPLES - now_ms, 1))
-        now_ms = _timers.ticks_diff(_timers.ticks_ms(), started)
+        now_ms = _board.ticks_diff(_board.ticks_ms(), started)
+        _board.sleep_ms(max(length_ms * tries // _SAMPLES - now_ms, 1))
+        now_ms = _board.ticks_diff(_board.ticks_ms(), started)
     return times, values, clipped

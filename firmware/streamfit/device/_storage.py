@@ -1,66 +1,75 @@
-"""A monitor's two files, in the format of docs/saved-format.md. A damaged one is set aside."""
+"""A monitor's files, in the format of docs/saved-format.md. A damaged one is set aside."""
 
 import os
 from binascii import crc32
+from collections import namedtuple
 
-from .._codec import encode, sums_from, sums_record
-from .._files import exists, read, saved_at, write
+from .._saved.codec import encode
+from .._saved.files import exists, read, saved_at, write
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from typing import Any
 
-    from ._calibration import Calibration, Steps
-    from ._trend import Trend
+    from ._sensor import Sensor
 
-_STEP_LENGTHS = {"point": 3, "tare": 2, "curve": 2, "clear": 1}
-
-
-def save_steps(calibration: "Calibration", steps: "Steps") -> None:
-    record = ["calibration", calibration._monitor._sensor.identity, steps]
-    path = calibration._stem + ".calibration"
-    if _file_stamp(path) not in (None, calibration._stamp):
-        why = "%s changed after this monitor read it" % path
-        raise ValueError(why + ": give each monitor its own name, or restart this one")
-    data = encode(record)
-    write(path, data)
-    calibration._stamp = _stamp(data)
+# A calibration is the steps that made it. A "point" is given a reading and has a reference, a
+# "tare" is given a reading, a "curve" is given a Curve's bytes, and a "clear" has neither.
+Step = namedtuple("Step", ("kind", "given", "reference"))
+_SAVED_FIELDS = {"point": 3, "tare": 2, "curve": 2, "clear": 1}
 
 
-def load_steps(calibration: "Calibration") -> "tuple[str, Steps]":
+class DamagedFile(ValueError):
+    """A file could not be read, and has been set aside."""
+
+
+def calibration_bytes(made_for: str, steps: "list[Step]") -> bytes:
+    return encode(["calibration", made_for, _step_records(steps)])
+
+
+def load_calibration(path: str) -> "tuple[str, list[Step]]":
     """Return the sensor that the saved steps were made for, and the steps."""
 
-    def build(record: "Any") -> "tuple[str, Steps]":
-        kind, identity, steps = record
-        if kind != "calibration" or any(_STEP_LENGTHS[step[0]] != len(step) for step in steps):
+    def build(record: "Any") -> "tuple[str, list[Step]]":
+        kind, made_for, steps = record
+        if kind != "calibration" or any(_SAVED_FIELDS[step[0]] != len(step) for step in steps):
             raise ValueError("it is not a calibration")
-        return identity, steps
+        return made_for, [Step(*(step + [None, None])[:3]) for step in steps]
 
-    path = calibration._stem + ".calibration"
     saved = _read(path, build)
-    calibration._stamp = _file_stamp(path)
     if not saved and exists(path + ".damaged1"):  # every boot says so, until a new one is saved
-        raise ValueError("a damaged file was set aside as %s.damaged1" % path)
+        raise DamagedFile("a damaged file was set aside as %s.damaged1" % path)
     return saved or ("", [])
 
 
-def save_trend(calibration: "Calibration", trend: "Trend") -> None:
-    marks = [[time_ms, clipped, sums_record(sums)] for time_ms, clipped, sums in trend]
-    write(calibration._stem + ".trend", encode(["trend", _fingerprint(calibration), marks]))
+def fingerprints(
+    sensor: "Sensor", settings: "dict[str, Any]", in_force: "Sequence[Step]"
+) -> "list[int]":
+    """Return numbers that change with the meaning of a monitor's values. It saves the last."""
+    meaning = [sensor.identity, settings["divider"], settings["model"], _step_records(in_force)]
+    found = [stamp_of(encode(meaning))]
+    if settings["pin"] is None and settings["unit"]:  # all that tells two functions apart
+        found.append(stamp_of(encode(meaning + [settings["unit"]])))
+    return found
 
 
-def load_trend(calibration: "Calibration") -> "Trend | None":
-    def build(record: "Any") -> "tuple[int, Trend]":
-        kind, fingerprint, marks = record
-        if kind != "trend" or not marks or not all(type(n) is int for m in marks for n in m[:2]):
+def save_trend(stem: str, fingerprints: "list[int]", fields: "list[Any]") -> None:
+    write(stem + ".trend", encode(["trend", fingerprints[-1]] + fields))
+
+
+def load_trend(stem: str, fingerprints: "list[int]", build: "Callable[[list[Any]], Any]") -> "Any":
+    """Return build(the saved fields), or None if there is no file. Or raise ValueError."""
+
+    def with_fingerprint(record: "Any") -> "tuple[int, Any]":
+        if record[0] != "trend":
             raise ValueError("it is not a trend")
-        return fingerprint, tuple((ms, clipped, sums_from(sums, 3)) for ms, clipped, sums in marks)
+        return record[1], build(record[2:])
 
-    saved = _read(calibration._stem + ".trend", build)
-    if saved and saved[0] != _fingerprint(calibration):
+    saved = _read(stem + ".trend", with_fingerprint)
+    if saved and saved[0] not in fingerprints:
         raise ValueError("the saved trend has another sensor or calibration: this one starts anew")
-    return saved[1] if saved else None
+    return saved and saved[1]
 
 
 def set_aside(path: str, why: str) -> "str | None":
@@ -76,28 +85,24 @@ def set_aside(path: str, why: str) -> "str | None":
     return aside
 
 
-def _read(path: str, build: "Callable[[Any], Any]") -> "Any":
-    try:
-        return read(path, build) if saved_at(path) else None
-    except ValueError as error:
-        raise ValueError("%s; it is now %s" % (error, set_aside(path, "damaged")))
-
-
-def _file_stamp(path: str) -> "int | None":
+def file_stamp(path: str) -> "int | None":
     name = saved_at(path)
     if not name:
         return None
     with open(name, "rb") as file:
-        return _stamp(file.read())
+        return stamp_of(file.read())
 
 
-def _stamp(data: bytes) -> int:
+def stamp_of(data: bytes) -> int:
     return crc32(data[:-4])  # with its own CRC, every file would give the same one
 
 
-def _fingerprint(calibration: "Calibration") -> int:
-    """Return a number that changes with the meaning of a monitor's values."""
-    monitor, steps = calibration._monitor, calibration._in_force()
-    settings = monitor._settings
-    meaning = [monitor._sensor.identity, settings["divider"], settings["model"], steps]
-    return _stamp(encode(meaning))
+def _step_records(steps: "Sequence[Step]") -> "list[Any]":
+    return [step[: _SAVED_FIELDS[step.kind]] for step in steps]
+
+
+def _read(path: str, build: "Callable[[Any], Any]") -> "Any":
+    try:
+        return read(path, build) if saved_at(path) else None
+    except ValueError as error:
+        raise DamagedFile("%s; it is now %s" % (error, set_aside(path, "damaged")))
