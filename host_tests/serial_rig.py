@@ -1,10 +1,14 @@
-"""Run real commands against an emulated Pico's serial port, while this process runs the Pico."""
+"""Boards behind a serial port, for real commands: an emulated Pico, and a quicker stand-in."""
 
 import os
+import select
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+import tty
 from pathlib import Path
 
 from streamfit_cli.emulator.port import SerialPort
@@ -13,6 +17,8 @@ _PATIENCE_S = 900  # only so that a hang ends
 
 
 class Rig:
+    """Runs a command in a process of its own, while this process runs the Pico."""
+
     def __init__(self, pico, folder):
         self.pico = pico
         self._folder = folder
@@ -71,3 +77,55 @@ class Rig:
         return subprocess.CompletedProcess(
             process.args, process.returncode, process.out(), process.err()
         )
+
+
+class QuickBoard:
+    """micropython-f32 behind a serial port: no pins or timers, but as fast as this computer."""
+
+    def __init__(self, command, environment, folder):
+        self._busy = folder / "busy"
+        self._near, self._far = os.openpty()
+        tty.setraw(self._far)
+        self.port = os.ttyname(self._far)
+        self._process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=self._near,
+            cwd=folder,
+            env=environment,
+            bufsize=0,
+        )
+        self._open = True
+        self._carrier = threading.Thread(target=self._carry)
+        self._carrier.start()
+
+    @property
+    def busy(self):
+        """Whether a program is running, and not the REPL."""
+        return self._busy.exists()
+
+    def send(self, data):
+        os.write(self._far, data)
+
+    def read_until(self, ending):
+        heard = b""
+        while ending not in heard:
+            assert select.select([self._far], [], [], 60)[0], heard
+            heard += os.read(self._far, 1)
+        return heard
+
+    def close(self):
+        self._open = False
+        self._carrier.join()
+        self._process.kill()
+        self._process.communicate()
+        os.close(self._near)
+        os.close(self._far)
+
+    def _carry(self):
+        while self._open:
+            if select.select([self._near], [], [], 0.02)[0]:
+                data = os.read(self._near, 4096)
+                if b"\x03" in data and self.busy:
+                    self._process.send_signal(signal.SIGINT)
+                self._process.stdin.write(data)

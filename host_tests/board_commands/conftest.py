@@ -1,7 +1,15 @@
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
 import pytest
 
-from serial_rig import Rig
-from streamfit_cli import bundle
+from serial_rig import QuickBoard, Rig
+from streamfit_cli import bundle, main
+from streamfit_cli.emulator import runtimes
+
+ON_BOARD = Path(__file__).with_name("on_board")
 
 
 @pytest.fixture
@@ -16,3 +24,47 @@ def flashed(new_pico, tmp_path):
         return Rig(pico, tmp_path)
 
     return power_up
+
+
+@pytest.fixture
+def quick_board(micropython, compiled_for_x86, tmp_path):
+    """Return a QuickBoard that runs this main.py, with its files in tmp_path/board."""
+    folder, boards = tmp_path / "board", []
+    folder.mkdir()
+
+    def power_up(program):
+        if boards:
+            boards.pop().close()
+        imports = "import time\nfrom streamfit.device import Monitor\nprint('started')\n"
+        (folder / "main.py").write_text(imports + textwrap.dedent(program), encoding="utf-8")
+        command = [runtimes.MICROPYTHON_F32, "-X", "heapsize=1M", ON_BOARD / "repl.py"]
+        boards.append(QuickBoard(command, {"MICROPYPATH": f"{compiled_for_x86}:.frozen"}, folder))
+        boards[0].read_until(b"started\n")
+        return boards[0]
+
+    yield power_up
+    for board in boards:
+        board.close()
+
+
+@pytest.fixture
+def on_littlefs(micropython):
+    """Run code on micropython-f32 with ram_disk imported, and return what it printed."""
+    imports = f"import sys; sys.path.append({str(ON_BOARD)!r})\nimport os, ram_disk\n"
+    imports += "from streamfit.device import Monitor\n"
+    return lambda code: micropython(imports + textwrap.dedent(code), compiled=True, heap="32M")
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, tmp_path):
+    """Run `streamfit` in this process, in tmp_path."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, board=None):
+        arguments = [*map(str, arguments), *(["--port", board.port] if board else [])]
+        monkeypatch.setattr(sys, "argv", ["streamfit", *arguments])
+        with pytest.raises(SystemExit) as exit:
+            main.run()
+        return subprocess.CompletedProcess(arguments, exit.value.code or 0, *capsys.readouterr())
+
+    return run

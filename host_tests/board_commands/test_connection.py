@@ -1,26 +1,21 @@
 """Each way of having no usable board gets one line that says what to do."""
 
 import os
-import sys
 
 import pytest
 import serial
 from serial.tools import list_ports
 from serial.tools.list_ports_common import ListPortInfo
 
-from streamfit_cli import main
 from streamfit_cli.board import connection, ports
 
 
 @pytest.fixture
-def failure(monkeypatch, capsys):
+def failure(command):
     def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["streamfit", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit:
-            main.run()
-        out, err = capsys.readouterr()
-        assert exit.value.code and not out
-        [line] = err.splitlines()
+        done = command(*arguments)
+        assert done.returncode and not done.stdout
+        [line] = done.stderr.splitlines()
         return line
 
     return run
@@ -45,10 +40,10 @@ def silent_port():
     os.close(far)
 
 
-@pytest.mark.parametrize("command", ["flash", "watch", "calibrate"])
-def test_no_board(failure, plugged_in, command):
+@pytest.mark.parametrize("verb", ["flash", "watch", "history", "calibrate"])
+def test_no_board(failure, plugged_in, verb):
     plugged_in()
-    assert "no board found: plug one in" in failure(command)
+    assert "no board found: plug one in" in failure(verb)
 
 
 def test_two_boards(failure, plugged_in):
@@ -69,6 +64,19 @@ def test_a_board_without_micropython(failure, silent_port, monkeypatch):
     assert "install MicroPython" in failure("flash", "--port", silent_port)
 
 
+@pytest.mark.parametrize("emulated, advice", [(True, "the emulator"), (False, "check its cable")])
+def test_only_a_real_board_has_a_cable(quick_board, monkeypatch, emulated, advice):
+    if not emulated:
+        monkeypatch.setattr(ports, "is_emulator", lambda port: False)
+    with (
+        connection.Board(quick_board("").port) as board,
+        pytest.raises(connection.Unreachable, match=advice) as raised,
+    ):
+        board._transport.serial.timeout = 0.1
+        board.run("time.sleep(9)", wait_s=0.02)
+    assert ("cable" in str(raised.value)) != emulated
+
+
 def test_a_path_that_is_no_port(failure, tmp_path):
     assert "there is no port" in failure("watch", "--port", tmp_path / "tty")
     (tmp_path / "file").touch()
@@ -82,6 +90,9 @@ def test_a_path_that_is_no_port(failure, tmp_path):
         ("flash --pin GP26", "--pin"),
         ("watch --when nan", "finite"),
         ("watch --csv notes.txt", "holds something else"),
+        ("history --csv notes.txt", "holds something else"),
+        ("history --plot notes.txt", "end the name in .png"),
+        ("history --csv absent/h.csv", "a folder that exists"),
         ("calibrate --load notes.txt", "not streamfit's saved state"),
         ("calibrate --load absent", "absent"),
         ("demo --divider 0", "above 0"),

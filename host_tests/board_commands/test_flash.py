@@ -41,7 +41,7 @@ def test_a_blank_board_then_samples_from_every_power_up(new_pico, tmp_path):
 
 def test_a_second_flash_keeps_what_is_the_users(flashed):
     theirs = "print('mine')\n"
-    stale = {"lib/streamfit/_fit.py": b"old", "lib/streamfit/_window.mpy": b"old"}
+    stale = {"lib/streamfit/_fit.py": b"old", "lib/streamfit/regressino.mpy": b"old"}
     rig = flashed(files={"main.py": theirs.encode(), **stale}, pin=28, unit="°C", divider=3)
 
     refused = rig.streamfit("flash", "--set", "period_ms=0")
@@ -63,5 +63,6 @@ def test_a_second_flash_keeps_what_is_the_users(flashed):
 
     done = rig.streamfit("flash", "--replace-main")
     assert "Kept the settings" in done.stdout
+    assert "streamfit flash --set robust=true --set since_change=true\n" in done.stdout
     assert read(rig.pico, "main.py") == bundle.MAIN_PY.read_text()
     assert read(rig.pico, "main.py.old1") == theirs

@@ -33,6 +33,19 @@ def test_changes_are_typed_by_their_key():
     assert updated == {"pin": 27, "unit": "5", "noise": 100, "average": 4}
 
 
+def test_switches_and_alarms_are_set_as_people_type_them():
+    typed = ["robust=True", "since_change=off", "shape=settling", 'alarms={"below": 3, "pin": 15}']
+    updated = settings.updated(b'{"pin": 27}', None, settings.parse_changes(typed), PICO)
+    assert json.loads(updated) == {
+        "pin": 27,
+        "robust": True,
+        "since_change": False,
+        "shape": "settling",
+        "alarms": [{"below": 3, "pin": 15}],
+    }
+    assert settings.unset_switches(updated) == []  # to turn one off is a choice too
+
+
 @pytest.mark.parametrize(
     "saved, assignment, message",
     [
@@ -43,6 +56,13 @@ def test_changes_are_typed_by_their_key():
         (None, "divider=nan", "finite"),
         (None, "pin=5", "26 to 29"),
         (None, "pin=", "no pin"),
+        (None, "robust=maybe", "robust"),
+        (None, "log_s=0", "log_s"),
+        (None, "shape=round", "shape"),
+        (None, "alarms=[{below: 3}]", "alarms is not valid JSON"),
+        (None, 'alarms=[{"under": 3}]', "under"),
+        (None, 'alarms=[{"below": 3, "pin": 26}]', "which the monitor reads"),
+        (None, 'alarms=[{"below": 3, "pin": 35}]', "35"),
         (b'{"pin": 26', "average=2", "not valid JSON"),
     ],
 )
@@ -53,7 +73,7 @@ def test_a_bad_change_is_named(saved, assignment, message):
 
 def test_a_chip_without_defaults():
     with pytest.raises(CommandError, match="--board"):
-        settings.updated(None, None, {}, "ESP32C6 module with ESP32C6")
+        settings.updated(None, None, {}, "ESP32P4 module with ESP32P4")
 
 
 # sys.implementation._mpy has the version, a sub-version at bit 8, and the architecture at bit 10.

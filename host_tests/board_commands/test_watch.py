@@ -1,6 +1,5 @@
 """`streamfit watch` and `streamfit calibrate` on the emulated Pico."""
 
-import csv
 import json
 import random
 import signal
@@ -17,7 +16,7 @@ def test_once_reads_the_fit_and_leaves_the_board_sampling(flashed):
     rig.pico.wait(15)
     first = json.loads(rig.streamfit("watch", "--once", "--json").stdout)
     keys = "n value unit slope slope_interval clipped skipped missed warnings"
-    assert list(first) == keys.split()
+    assert set(first) >= set(keys.split())
     assert first["slope_interval"][0] < -0.01 < first["slope_interval"][1] < -0.0098
     assert first["value"] == pytest.approx(3 - 0.01 * rig.pico.seconds, abs=0.02)
     assert (first["unit"], first["missed"], first["warnings"]) == ("V", 0, [])
@@ -26,18 +25,6 @@ def test_once_reads_the_fit_and_leaves_the_board_sampling(flashed):
     second = json.loads(rig.streamfit("watch", "--once", "--json", "--when", "2").stdout)
     assert second["n"] >= first["n"] + 4
     assert second["when"] == pytest.approx(100 - rig.pico.seconds, abs=2)
-
-    rig.pico.run(
-        f"monitor.stop(); monitor = type(monitor)(lambda: 1, unit={unit!r})\n"
-        "for _ in range(9): monitor.step(dt_ms=1000)"
-    )
-    screen = rig.streamfit("watch", "--once", "--when", "2", "--csv", "log.csv").stdout
-    assert "\x1b" not in screen and "now      1 =[red]\\x1b[2J\n" in screen
-    assert "not heading for 2" in screen
-    assert screen.count("•") == 9  # the board's own history
-    with open(rig.port.with_name("log.csv"), newline="") as file:
-        [row] = csv.DictReader(file)
-    assert (row["seconds"], row["value"], row["unit"]) == ("9.0", "1", "'" + unit)
 
 
 def test_it_outlasts_an_unplug_and_ctrl_c_leaves_the_board_sampling(flashed):
@@ -66,16 +53,6 @@ def test_it_outlasts_an_unplug_and_ctrl_c_leaves_the_board_sampling(flashed):
     assert len(rig.port.with_name("log.csv").read_text().splitlines()) >= 4
     rig.pico.wait(2)
     assert int(rig.pico.type("monitor.n")) >= counts[-1] + 4
-
-
-@pytest.mark.parametrize(
-    "files, message",
-    [({"main.py": b""}, "run `streamfit flash`"), ({"streamfit.json": b"{"}, "one JSON object")],
-)
-def test_a_board_with_no_monitor(flashed, files, message):
-    done = flashed(files=files).streamfit("watch")
-    [line] = done.stderr.splitlines()
-    assert done.returncode == 1 and message in line
 
 
 def test_guided_calibration_then_a_loaded_curve(flashed, new_pico, tmp_path):

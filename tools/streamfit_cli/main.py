@@ -9,6 +9,7 @@ import typer
 from . import terminal
 from .board.calibrate import calibrate
 from .board.flash import flash
+from .board.history import history
 from .board.watch import watch
 from .emulator.demo import demo
 from .emulator.emulate import emulate
@@ -23,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _command in (demo, emulate, flash, watch, calibrate, fit):
+for _command in (demo, emulate, flash, watch, history, calibrate, fit):
     app.command()(_command)
 
 

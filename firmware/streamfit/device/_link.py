@@ -13,6 +13,7 @@ from . import _board
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
 # Ctrl-A. The raw REPL answers it too, so one greeting finds out who is listening.
@@ -39,7 +40,7 @@ class _Link:
             self._port = select.poll()
             self._port.register(sys.stdin, select.POLLIN)
 
-    def poll(self, monitor: "Any", running: "list[Any]") -> None:
+    def poll(self, monitor: "Any", running: "Iterable[Any]") -> None:
         if monitor not in self._polled:
             self._polled = self._polled[1 - _MOST_POLLED :] + [monitor]
         monitors = self._polled + [other for other in running if other not in self._polled]
@@ -54,7 +55,7 @@ class _Link:
             except Exception as error:  # the program must go on
                 _reply(request, "%s: %s" % (type(error).__name__, error), None)
 
-    def serve(self, monitor: "Any", running: "list[Any]") -> None:
+    def serve(self, monitor: "Any", running: "Iterable[Any]") -> None:
         try:
             self._serving = monitor
             while True:

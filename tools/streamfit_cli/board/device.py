@@ -1,6 +1,19 @@
 """The one file of the command that imports the library's private device modules."""
 
-from streamfit.device._settings import DEFAULTS, check_pin, checked, chip_of
+from streamfit.device._board import Chip
+from streamfit.device._history import EVENTS, HEADING, ROW, ROW_TAG, VERSION
+from streamfit.device._settings import DEFAULTS, checked
 from streamfit.device._status import Status, duration
 
-__all__ = ["DEFAULTS", "Status", "check_pin", "checked", "chip_of", "duration"]
+__all__ = [
+    "DEFAULTS",
+    "EVENTS",
+    "HEADING",
+    "ROW",
+    "ROW_TAG",
+    "VERSION",
+    "Chip",
+    "Status",
+    "checked",
+    "duration",
+]

@@ -1,6 +1,7 @@
 """`streamfit flash`: put the library, its settings and main.py on a board."""
 
 import itertools
+import textwrap
 import zlib
 from typing import Annotated, Any
 
@@ -10,10 +11,13 @@ from rich.progress import Progress
 from .. import bundle, terminal
 from ..errors import CommandError
 from . import settings
-from .connection import Board, PortOption, Refusal
+from .connection import Board, PortOption, Unreachable
+from .device import duration
 from .files import Files
+from .remote import BOOT, RemoteMonitor
 
 _OLDEST = (1, 25)
+_GENTLE_LOG_S = 30  # see the wear in docs/history.md
 _MPY_VERSION, _MPY_NATIVE_VERSION = 6, 3
 # By the number in sys.implementation._mpy.
 _ARCHITECTURES = {
@@ -77,8 +81,10 @@ def install(
     if wanted != saved:
         files.write({settings.PATH: wanted})
     terminal.say(f"{'Kept' if wanted == saved else 'Wrote'} the settings in {settings.PATH}.")
-    _install_main(files, replace_main)
-    _start(board)
+    if unset := settings.unset_switches(wanted):
+        flags = " ".join(f"--set {key}=true" for key in unset)
+        terminal.say(f"To have the trend cope with spikes and refills: streamfit flash {flags}")
+    _start(board, _install_main(files, replace_main))
 
 
 def _architecture(platform: str, version: tuple[int, ...], mpy: int) -> str | None:
@@ -110,38 +116,53 @@ def _install_library(files: Files, library: dict[str, bytes]) -> None:
     terminal.say(f"{copied}; {kept} were up to date." if kept else f"{copied}.")
 
 
-def _install_main(files: Files, replace: bool) -> None:
-    ours, theirs = bundle.MAIN_PY.read_bytes(), files.read("/main.py")
-    if theirs is not None and theirs.split() == ours.split():
-        return
-    if theirs and not replace:
-        if b"streamfit.device" in theirs:
-            terminal.say("Kept your main.py, which runs at the next power-up.")
-        else:
-            terminal.say("Kept your main.py. To start the monitor at power-up, add at its top:\n")
-            terminal.say("\n".join("    " + line for line in ours.decode().splitlines() if line))
-            terminal.say()
-        return
-    if theirs:
+def _install_main(files: Files, replace: bool) -> bytes:
+    """Return the main.py that the board is left with."""
+    ours, theirs = bundle.MAIN_PY.read_bytes(), files.read("/main.py") or b""
+    if theirs.split() == ours.split():
+        return theirs
+    if theirs.split() not in ([], BOOT.encode().split()):  # streamfit 0.1's main.py was just BOOT
+        if not replace:
+            _advise_on_main(theirs)
+            return theirs
         copies = (f"/main.py.old{number}" for number in itertools.count(1))
         copy = next(name for name in copies if files.read(name, 1) is None)
         files.rename("/main.py", copy)
         terminal.say(f"Moved your main.py to {copy}.")
     files.write({"/main.py": ours})
+    return ours
 
 
-def _start(board: Board) -> None:
+def _advise_on_main(theirs: bytes) -> None:
+    if b"streamfit.device" in theirs:
+        terminal.say("Kept your main.py, which runs at the next power-up.")
+    else:
+        terminal.say("Kept your main.py. To start the monitor at power-up, add at its top:\n")
+        terminal.say(textwrap.indent(BOOT, "    ") + "\n")
+
+
+def _start(board: Board, main: bytes) -> None:
     board.soft_reset()
     try:
-        board.run(bundle.MAIN_PY.read_text(encoding="utf-8"))
-        home, value, facts = board.evaluate(
-            "(getattr(__import__('streamfit'), '__file__', ''), monitor.read(), monitor._facts())"
-        )
-    except Refusal as refusal:
-        raise CommandError(f"the files are in place, but the monitor fails: {refusal}") from None
+        monitor = RemoteMonitor.booted(board)
+        home, value, facts = monitor.library_path(), monitor.read(), monitor.status().facts
+    except Unreachable:
+        raise
+    except CommandError as error:
+        raise CommandError(f"the files are in place, but the monitor fails: {error}") from None
     if not home.startswith("/lib/"):
         terminal.note(f"A frozen or stray copy of the library ({home}) hides the one in /lib.")
     reading = f"{value:.5g} {facts['unit']}".strip()
     terminal.say(f"The monitor is running: {facts['label']} reads {reading}.")
+    if why := facts.get("slow_path"):
+        terminal.note(f"The slow path is in use: {why}.")
     for name, explanation in facts["warnings"]:
-        terminal.note(f"warning  {name}: {explanation}")
+        if name != "not logging":  # it starts below
+            terminal.note(f"warning  {name}: {explanation}")
+    if log_s := facts.get("log_s"):
+        board.leave_serving("monitor")
+        terminal.say(f"It logs a row every {duration(log_s)}: `streamfit history` shows them.")
+        if b".poll(" not in main and b".serve(" not in main:
+            terminal.note("To log after a reset too, main.py must call monitor.poll() or serve().")
+        if log_s < _GENTLE_LOG_S:
+            terminal.note(f"A log_s under {_GENTLE_LOG_S} wears the flash: use it for short runs.")

@@ -25,11 +25,8 @@ BOOT = "from streamfit.device import boot\nmonitor = boot()"
 _FORMATS = (1, 2)  # of the facts
 _SETTLE_WAIT_S = 60  # the board gives up after 30
 
-# These leave nothing among the user's globals. The list of started monitors has had two homes.
-_RUNNING = (
-    "[m for home in ('_monitor', '_timers') for m in "
-    "getattr(__import__('sys').modules.get('streamfit.device.' + home), 'running', ())]"
-)
+# These leave nothing among the user's globals.
+_RUNNING = "getattr(__import__('sys').modules.get('streamfit.device._timers'), 'running', ())"
 _GLOBALS = "[(k, m) for k, m in globals().items() if hasattr(type(m), '_facts')]"
 _MONITORS = f"[(id(m), k) for k, m in {_GLOBALS} + [(None, m) for m in {_RUNNING}]]"
 _WHY_ABSENT = "repr(globals().get('monitor'))"
@@ -59,6 +56,12 @@ class RemoteMonitor:
         self._board = board
         self.asked_before = False  # by any command, since the board started
         self._found = self._choose(name)
+
+    @classmethod
+    def booted(cls, board: Board) -> "RemoteMonitor":
+        """Start the monitor of the board's settings, as main.py does."""
+        board.run(BOOT)
+        return cls(board, "monitor")
 
     def status(self) -> Status:
         facts, self.asked_before = self._facts(self._found)

@@ -5,11 +5,14 @@ from typing import Any
 
 from .. import bundle
 from ..errors import CommandError
-from .device import DEFAULTS, check_pin, checked, chip_of
+from .device import DEFAULTS, Chip, checked
 
 PATH = "/streamfit.json"
 BOARDS = sorted(path.parent.name for path in bundle.BOARDS.glob("*/streamfit.json"))
-_TEXT_KEYS = ("unit", "model", "name")
+_TEXT_KEYS = ("unit", "model", "name", "shape")
+_SWITCHES = ("robust", "since_change")
+_TRUTHS = {"true": True, "on": True, "yes": True, "1": True}
+_TRUTHS |= {"false": False, "off": False, "no": False, "0": False}
 
 
 def parse_changes(assignments: list[str]) -> dict[str, Any]:
@@ -19,14 +22,17 @@ def parse_changes(assignments: list[str]) -> dict[str, Any]:
         key, equals, text = (part.strip() for part in assignment.partition("="))
         if not equals:
             raise CommandError(f"--set takes KEY=VALUE, like period_ms=500, not {assignment!r}")
-        if text.lower() in ("", "null", "none"):
-            changes[key] = None
-        else:
-            changes[key] = text if key in _TEXT_KEYS else _number(text)
+        changes[key] = None if text.lower() in ("", "null", "none") else _value(key, text)
     return changes
 
 
-def _number(text: str) -> int | float | str:
+def _value(key: str, text: str) -> Any:
+    if key in _TEXT_KEYS:
+        return text
+    if key in _SWITCHES:
+        return _TRUTHS.get(text.lower(), text)
+    if key == "alarms":
+        return _alarms(text)
     for kind in (int, float):
         try:
             return kind(text)
@@ -35,12 +41,25 @@ def _number(text: str) -> int | float | str:
     return text  # the check refuses it by name
 
 
+def _alarms(text: str) -> Any:
+    try:
+        rules = json.loads(text)
+    except ValueError as error:
+        raise CommandError(
+            f"alarms is not valid JSON ({error}): keep its double quotes from the shell, as in "
+            """--set 'alarms=[{"below": 3.3, "pin": 25}]'"""
+        ) from None
+    return [rules] if isinstance(rules, dict) else rules
+
+
+def unset_switches(content: bytes) -> list[str]:
+    """Return the switches that a new board has on, and that these settings do not mention."""
+    return [key for key in _SWITCHES if key not in json.loads(content.decode("utf-8-sig"))]
+
+
 def board_named_by(machine_name: str) -> str:
-    chip = chip_of(machine_name)
-    name = {"RP2040": "pico", "RP2350": "pico2"}.get(chip, chip.lower())
-    if name == "pico" and " W with " in machine_name:
-        name = "pico_w"
-    if name not in BOARDS:
+    name = Chip(machine_name).board
+    if not name or name not in BOARDS:
         raise CommandError(
             f"there are no defaults for {machine_name}: "
             f"take the nearest with --board ({', '.join(BOARDS)}) and choose a --pin"
@@ -70,12 +89,20 @@ def updated(
         if value is None and (key in before or key in DEFAULTS):
             del after[key]
     try:
-        pin = checked(after)["pin"]
-        if pin is None:
-            raise ValueError("no pin is set: choose one with --pin")
-        check_pin(pin, machine_name)
+        _check_pins(checked(after), Chip(machine_name))
     except (TypeError, ValueError) as error:
         raise CommandError(f"bad setting, so nothing was changed: {error}") from None
     if after == before:
         return source
     return json.dumps(after, indent=2, ensure_ascii=False).encode() + b"\n"
+
+
+def _check_pins(settings: dict[str, Any], chip: Chip) -> None:
+    if settings["pin"] is None:
+        raise ValueError("no pin is set: choose one with --pin")
+    chip.check_adc_pin(settings["pin"])
+    for rule in settings["alarms"] or ():
+        if rule.get("pin") == settings["pin"]:
+            raise ValueError(f"an alarm cannot drive pin {rule['pin']}, which the monitor reads")
+        if rule.get("pin") is not None:
+            chip.check_output_pin(rule["pin"])

@@ -4,16 +4,12 @@ from typing import Any
 
 from rich.text import Text
 
-from streamfit import FitError
-from streamfit._exact.dyadic import ratio
-from streamfit._exact.sums import merged
-from streamfit.device._status import Status, duration
-from streamfit.device._trend import seconds_until
-
 from .. import terminal
-from ..plot import terminal_plot
+from ..plot import Plot, text
+from .device import Status, duration
 
 _MOST_READINGS = 400
+_CURVE_STEPS = 60
 
 
 class View:
@@ -23,16 +19,12 @@ class View:
 
     def screen(self, status: Status) -> Text:
         lines = status.lines() + self._when_lines(status)
-        text = Text("\n".join(map(terminal.printable, lines)))
-        points = self._points(status)
-        if not points:
-            return text
-        ends = [status.trend[0][0] / 1000, status.trend[-1][0] / 1000]
-        curve = [(seconds, status.fit.predict(seconds)) for seconds in ends] if status.fit else []
+        words = Text("\n".join(map(terminal.printable, lines)))
+        plot = self._plot(status)
+        if not plot.points:
+            return words
         height = min(max(terminal.out.height - len(lines) - 2, 8), 18)
-        unit = status.facts["unit"] or "reading"
-        plot = terminal_plot(points, curve, x_label="seconds", y_label=unit, height=height)
-        return Text("\n").join([plot, text])
+        return Text("\n").join([text(plot, height), words])
 
     def line(self, status: Status) -> str:
         """One line for a log, where a screen cannot be redrawn."""
@@ -40,33 +32,51 @@ class View:
         return "; ".join(part for part in parts if not part.startswith("scale "))
 
     def document(self, status: Status) -> dict[str, Any]:
-        document = {
-            "n": status.n,
-            "value": status.facts["value"],
-            "unit": status.facts["unit"],
-            "slope": status.fit.slope if status.fit else None,
-            "slope_interval": status.slope_interval,
-            "clipped": status.clipped,
-            "skipped": status.skipped,
-            "missed": status.facts["missed"],
-            "warnings": [name for name, _ in status.warnings],
-        }
+        document = status.document()
         if self._target is not None:
-            document["when"] = _when(status, self._target)
+            document["when"] = status.when(self._target)
+            document["when_interval"] = status.when_interval(self._target)
         return document
 
     def _when_lines(self, status: Status) -> list[str]:
-        if self._target is None or not status.fit:
+        if self._target is None or status.slope is None:
             return []
-        seconds = _when(status, self._target)
         target = f"{self._target:g} {status.facts['unit']}".strip()
-        if seconds is None:
+        seconds, interval = status.when(self._target), status.when_interval(self._target)
+        if interval == (0, 0):
+            return [f"when     passed {target}"]
+        if interval:
+            soonest, latest = interval
+            span = f"{duration(soonest)} to {'never' if latest is None else duration(latest)}"
+            forecast = span if seconds is None else f"{duration(seconds)} ({span})"
+        elif seconds is not None:
+            forecast = f"{duration(seconds)} (too unsure for a range)"
+        else:
             return [f"when     not heading for {target}"]
-        return [f"when     {target} in {duration(seconds)}, if the trend holds"]
+        return [f"when     {target} in {forecast}, if this rate holds"]
+
+    def _plot(self, status: Status) -> Plot:
+        curve, crossing = [], None
+        if status.slope is not None:
+            end = status.end_s
+            if self._target is not None and (seconds := status.when(self._target)) is not None:
+                crossing = end + status.facts["age_ms"] / 1000 + seconds, self._target
+            step = (end - status.start_s) / _CURVE_STEPS
+            times = [status.start_s + step * i for i in range(_CURVE_STEPS + 1)]
+            curve = [(time, status.predict(time)) for time in times]
+        return Plot(
+            self._points(status),
+            curve=curve,
+            crossing=crossing,
+            changes=[status.start_s] if status.since_change else [],
+            x_label="time",
+            y_label=status.facts["unit"] or "reading",
+            time="elapsed",
+        )
 
     def _points(self, status: Status) -> list[tuple[float, float]]:
         """The readings seen so far, after the means of the board's buckets from before them."""
-        start, now = status.trend[0][0] / 1000, status.trend[-1][0] / 1000
+        start, now = status.start_s, status.end_s
         if self._readings and now < self._readings[-1][0]:
             self._readings = []  # the trend was reset
         readings = [reading for reading in self._readings if start <= reading[0] < now]
@@ -75,18 +85,5 @@ class View:
         if status.facts["value"] is not None:
             readings.append((now, status.facts["value"]))
         self._readings = readings
-        history = []
-        for opening, closing in zip(status.trend, status.trend[1:], strict=False):
-            bucket = merged(closing[2], opening[2], -1)
-            weight, time, level = bucket.values[:3]
-            if weight:
-                seconds = ratio(time, 1000 * weight, bucket.exponents[1])
-                history.append((seconds, ratio(level, weight, bucket.exponents[2])))
-        return [mean for mean in history if not readings or mean[0] < readings[0][0]] + readings
-
-
-def _when(status: Status, target: float) -> float | None:
-    try:
-        return seconds_until(status.trend, target, status.facts["age_ms"])
-    except FitError:
-        return None
+        means = status.bucket_means()
+        return [mean for mean in means if not readings or mean[0] < readings[0][0]] + readings

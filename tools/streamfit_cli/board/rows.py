@@ -1,0 +1,142 @@
+"""The files of a board's history, read into rows on one time axis. See docs/history.md."""
+
+import json
+import math
+import struct
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime, timezone
+
+from ..errors import CommandError
+from .device import EVENTS, HEADING, ROW, ROW_TAG, VERSION
+
+_ROW_BYTES = struct.calcsize(ROW)
+_CHECK_BYTES = 2
+
+
+@dataclass(frozen=True)
+class Row:
+    seconds: float
+    unix_time: float | None
+    n: int
+    mean: float | None
+    spread: float | None
+    slope: float | None
+    unit: str
+    events: tuple[str, ...]
+    alarms_on: tuple[str, ...]
+    alarms_blind: tuple[str, ...]  # those that could not tell
+    boot: int = 1
+
+    @property
+    def date(self) -> datetime | None:
+        if self.unix_time is None:
+            return None
+        return datetime.fromtimestamp(round(self.unix_time), timezone.utc).astimezone()
+
+
+@dataclass(frozen=True)
+class History:
+    rows: list[Row]
+    damaged: int  # stretches of bytes that were left out
+    unknown_gaps: int  # boots for which nothing says how long the board was off
+
+
+def read_history(files: Iterable[bytes]) -> History:
+    """Return the rows of these files, which are oldest first."""
+    records = list(_records(files))
+    boots: list[list[Row]] = []
+    for before, row in zip([None, *records], records, strict=False):
+        if row:
+            if not boots or _starts_anew(row, boots[-1][-1], after_damage=not before):
+                boots.append([])
+            boots[-1].append(row)
+    for boot in boots:  # samples that `robust` held back are learned late, but keep their time
+        boot.sort(key=lambda row: row.seconds)
+
+    rows: list[Row] = []
+    unknown_gaps = 0
+    for number, boot in enumerate(map(_dated, boots), 1):
+        shift = 0.0
+        if rows:
+            gap = _seconds_between(rows[-1], boot[0])
+            unknown_gaps += gap is None
+            shift = rows[-1].seconds + (gap - boot[0].seconds if gap else 0)
+        for row in boot:
+            seconds = max(row.seconds + shift, rows[-1].seconds + 0.001 if rows else 0)
+            rows.append(replace(row, seconds=round(seconds, 3), boot=number))
+    return History(rows, records.count(None), unknown_gaps)
+
+
+def _starts_anew(row: Row, before: Row, *, after_damage: bool) -> bool:
+    """A restored trend keeps its time through a deep sleep, so that is no new start."""
+    if "boot" in row.events and "restore" not in row.events:
+        return True
+    return (after_damage or "restore" in row.events) and row.seconds <= before.seconds
+
+
+def _dated(boot: list[Row]) -> list[Row]:
+    """Date the rows from before the clock was set, by the next row that has a date."""
+    known = next((row for row in reversed(boot) if row.unix_time), None)
+    dated = []
+    for row in reversed(boot):
+        known = row if row.unix_time else known
+        if known and known.unix_time:
+            row = replace(row, unix_time=known.unix_time + row.seconds - known.seconds)
+        dated.append(row)
+    return dated[::-1]
+
+
+def _seconds_between(before: Row, after: Row) -> float | None:
+    if before.unix_time and after.unix_time and after.unix_time > before.unix_time:
+        return after.unix_time - before.unix_time
+    return None
+
+
+def _records(files: Iterable[bytes]) -> Iterator[Row | None]:
+    """Yield each row, and None for each stretch of damage."""
+    unit, alarms = "", []
+    for data in files:
+        at, whole = 0, True
+        while at < len(data):
+            is_heading = data.startswith(HEADING, at)
+            end = data.find(b"\n", at) + 1 if is_heading else at + _ROW_BYTES
+            record = data[at:end]
+            check = (zlib.crc32(record) & 0xFFFF).to_bytes(_CHECK_BYTES, "little")
+            if not (
+                record and (is_heading or record[0] == ROW_TAG) and data.startswith(check, end)
+            ):
+                if whole:
+                    yield None
+                at, whole = at + 1, False
+                continue
+            at, whole = end + _CHECK_BYTES, True
+            if not is_heading:
+                yield _row(record, unit, alarms)
+                continue
+            _, version, *about = json.loads(record)
+            if version != VERSION:
+                raise CommandError(f"this history has format {version}: upgrade streamfit here")
+            unit, alarms = about
+
+
+def _row(record: bytes, unit: str, alarms: list[str]) -> Row:
+    _, seconds, ms, date, n, *floats, events, on, blind = struct.unpack(ROW, record)
+    mean, spread, slope = (value if math.isfinite(value) else None for value in floats)
+    return Row(
+        seconds + ms / 1000,
+        date or None,
+        n,
+        mean,
+        spread,
+        slope,
+        unit,
+        _named(events, EVENTS),
+        _named(on, alarms),
+        _named(blind, alarms),
+    )
+
+
+def _named(bits: int, names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(name for bit, name in enumerate(names) if bits >> bit & 1)
