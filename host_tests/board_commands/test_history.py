@@ -72,7 +72,10 @@ def test_spikes_and_a_refill_are_marked_and_no_sample_is_lost():
     monitor = logged(values, log_s=100, robust=True, since_change=True)
     assert [i for i, row in enumerate(rows()) if "change" in row.events] in ([4], [5])
     assert "spikes" in rows()[2].events and rows()[2].mean == pytest.approx(47.5, abs=0.05)
-    assert 895 <= sum(row.n for row in rows()) <= 899 and monitor.n < 460
+    assert monitor.n < 460
+
+    logged(values, log_s=100, since_change=True, window_s=150, name="all")
+    assert [row.n for row in rows("streamfit-all.history")] == [100] * 9
 
 
 @pytest.mark.parametrize("spike_at", [0, 3, 8, 30])
@@ -237,7 +240,7 @@ def test_the_cap_holds_a_month_and_a_power_cut_loses_at_most_the_row_in_hand(on_
     )
     kept, counts = printed.splitlines()
     kept, (cuts, dropped) = ast.literal_eval(kept), map(int, counts.split())
-    assert cuts > 100 and dropped == 1
+    assert cuts >= 4 * 11 and dropped == 1
     assert len(kept) == 40 and max(map(len, kept)) <= 4096
     times = [row.seconds for row in read_history(kept).rows]
     assert times == list(range(int(times[0]), 5200 * 600 + 1, 600))

@@ -173,8 +173,12 @@ class Board:
                     break
             else:
                 raise Unreachable(self._why_no_repl())
-            self._transport.serial.timeout = self._stretched(_REPLY_S)
-        self._holds_repl = True
+            self._holds_repl = True
+            # A probe or a try that was answered late leaves a second banner on its way.
+            self._transport.serial.write(b"print('in', 'step', end='')\x04")
+            wait_s = self._stretched(_REPLY_S)
+            self._transport.read_until(1, b"in step\x04\x04", wait_s, None, wait_s)
+            self._transport.serial.timeout = wait_s
 
     def _why_no_repl(self) -> str:
         if self._listener.kind is not Kind.UNKNOWN:

@@ -15,11 +15,6 @@ _EVERY_S = 1.0
 _MOST_SILENT_TRIES = 10
 
 
-def fetch(board: Board) -> tuple[Status, bool]:
-    monitor = RemoteMonitor(board)
-    return monitor.status(), monitor.asked_before
-
-
 def statuses(port: str | None, name: str | None, stop: Stop) -> Generator[Status, None, None]:
     """Yield the status every second, for ever: through an unplug and a reboot too."""
     board = Board(port, stop)
