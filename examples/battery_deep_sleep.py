@@ -1,7 +1,14 @@
-"""A battery's time to empty, across deep sleeps. Copy this to the board as main.py.
+"""A battery's time to empty, asleep between samples. Copy this to the board as main.py.
 
-Wiring: two equal resistors from the battery to ground, with their middle on GP26.
+Wiring: two equal resistors from the battery to ground, with their middle on GP26 (ESP32: GPIO34).
+
+The forecast is only as right as the time between samples. An ESP32's deep sleep lasts as long as
+it is told. A Pico's ends at any interrupt, such as USB's or the radio's, and then resets the clock.
+It saves no more power than a light sleep, so a Pico sleeps lightly until its clock says enough.
 """
+
+import sys
+import time
 
 import machine
 
@@ -10,13 +17,21 @@ from streamfit.device import Monitor
 SLEEP_MS = 600_000
 EMPTY_VOLTS = 3.3
 
-battery = Monitor(26, divider=2, average=16, window_s=6 * 3600, name="battery")
-battery.restore()  # False on the first boot
-battery.step(dt_ms=SLEEP_MS)  # the clock stopped while we slept, so say how long that was
-battery.save()
+pin = 34 if sys.platform == "esp32" else 26
+battery = Monitor(pin, divider=2, average=16, window_s=6 * 3600, name="battery")
+due = time.ticks_ms()
+if sys.platform == "esp32" and machine.reset_cause() == machine.DEEPSLEEP_RESET:
+    battery.restore()  # after any other reset, nobody knows how long it has been
 
-if battery.n >= 2:
-    seconds = battery.when(EMPTY_VOLTS)
+while True:
+    battery.step(dt_ms=SLEEP_MS)
+    seconds = battery.when(EMPTY_VOLTS) if battery.n >= 2 else None
     if seconds is not None:
         print("Empty in %.1f hours" % (seconds / 3600), *battery.warnings)
-machine.deepsleep(SLEEP_MS)
+
+    if sys.platform == "esp32":
+        battery.save()
+        machine.deepsleep(SLEEP_MS - int(time.ticks_ms()))  # its clock starts at each wake
+    due = time.ticks_add(due, SLEEP_MS)
+    while (left_ms := time.ticks_diff(due, time.ticks_ms())) > 0:
+        machine.lightsleep(left_ms)

@@ -1,46 +1,238 @@
 """The programs in examples/, against simulated sensors with known answers."""
 
+import asyncio
+import contextlib
+import itertools
+import json
 import math
+import os
+import random
 import re
 import runpy
+import shutil
+import sys
 import time
+import types
 
 import pytest
 
 import fake_machine
+import mqtt_rig
+from streamfit.device import _board, boot
+from streamfit_cli.emulator import runtimes
+
+
+class Ended(BaseException):
+    """Leaves an example that would run for ever, or that resets the board."""
 
 
 @pytest.fixture
 def clock(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    return fake_machine.Clock(monkeypatch)
+    clock = fake_machine.Clock(monkeypatch)
+    for name in ("ticks_ms", "ticks_add", "ticks_diff"):
+        monkeypatch.setattr(time, name, getattr(_board, name), raising=False)
+    return clock
+
+
+@pytest.fixture
+def quick_sleep(clock, monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda seconds: clock.sleep_ms(round(1000 * seconds)))
 
 
 @pytest.fixture
 def run(repository, capsys):
     def run_example(name):
-        runpy.run_path(repository / "examples" / name)
+        with contextlib.suppress(Ended):
+            runpy.run_path(repository / "examples" / name)
         return capsys.readouterr().out
 
     return run_example
 
 
-def test_battery(run, clock, monkeypatch):
-    # 4.1 V, falling by 0.04 V an hour, reaches 3.3 V after 20 hours.
-    machine = fake_machine.install(monkeypatch, clock, "pico", lambda s: (4.1 - s / 90_000) / 2)
-    machine.deepsleep = clock.stall
-    outputs = [run("battery_deep_sleep.py") for _ in range(49)]
+def wire(machine, clock, **volts_by_pin):
+    """Give each of a Pico's ADC pins its own signal, as in gp26=lambda seconds: 1.0."""
+
+    def adc(pin):
+        volts = volts_by_pin[f"gp{pin.number}"]
+        return types.SimpleNamespace(read_u16=lambda: round(volts(clock.ms / 1000) / 3.3 * 65535))
+
+    machine.ADC = adc
+
+
+def half_a_battery(seconds):
+    """4.1 V, falling by 0.04 V an hour, reaches 3.3 V after 20 hours."""
+    return (4.1 - seconds / 90_000) / 2
+
+
+@pytest.mark.parametrize("longest_sleep_ms", [600_000, 7000, 64])
+def test_battery_on_a_pico_that_is_woken_early(run, clock, monkeypatch, longest_sleep_ms):
+    def lightsleep(ms):
+        if clock.ms >= 8 * 3600_000:
+            raise Ended
+        clock.stall(min(ms, longest_sleep_ms))
+
+    fake_machine.install(monkeypatch, clock, "pico", half_a_battery).lightsleep = lightsleep
+    assert run("battery_deep_sleep.py").endswith("\nEmpty in 12.0 hours\n")
+
+
+def test_battery_on_an_esp32_across_deep_sleeps_and_a_reset(run, clock, monkeypatch):
+    machine = fake_machine.install(monkeypatch, clock, "esp32", half_a_battery)
+    monkeypatch.setattr(sys, "platform", "esp32")
+    machine.DEEPSLEEP_RESET = 4
+
+    def wake(cause):
+        booted, machine.reset_cause = clock.ms, lambda: cause
+        monkeypatch.setattr(time, "ticks_ms", lambda: clock.ms - booted)
+        clock.stall(900)
+        return run("battery_deep_sleep.py")
+
+    def deepsleep(ms):
+        clock.stall(ms)
+        raise Ended
+
+    machine.deepsleep = deepsleep
+    outputs = [wake(4 if i else 1) for i in range(49)]
     assert outputs[0] == ""
     assert outputs[-1] == "Empty in 12.0 hours\n"
+    clock.stall(3 * 3600_000)  # with the power off
+    outputs = [wake(4 if i else 1) for i in range(12)]
+    assert (outputs[0], outputs[-1]) == ("", "Empty in 7.0 hours\n")
 
 
-def test_thermistor(run, clock, monkeypatch):
+def test_low_battery_light(repository, clock, monkeypatch):
+    noise = random.Random(1)
+
+    def volts(seconds):  # it is two hours from 3.3 V after half an hour
+        return half_a_battery(seconds + 17.5 * 3600) + noise.gauss(0, 0.002)
+
+    machine = fake_machine.install(monkeypatch, clock, "pico_w", volts)
+    assert boot(str(repository / "examples" / "low_battery_light.json"))
+    clock.sleep_ms(25 * 60_000)
+    assert not machine.Pin("LED").value()
+    clock.sleep_ms(10 * 60_000)
+    assert machine.Pin("LED").value()
+
+
+def test_leak_alarm(run, clock, quick_sleep, monkeypatch):
+    noise = random.Random(1)
+
+    def litres(seconds):  # uncalibrated, a volt is a litre
+        assert seconds < 1200
+        return 2 - 10 * max(seconds - 600, 0) / 3600 + noise.gauss(0, 0.04)
+
+    machine = fake_machine.install(monkeypatch, clock, "pico", litres)
+    assert run("leak_alarm.py").startswith("Closed the valve")
+    assert machine.Pin(15).value() and 600 < clock.ms / 1000 < 720
+
+
+def test_two_sensors(run, clock, monkeypatch):
+    machine = fake_machine.install(monkeypatch, clock, "pico", None)
+    wire(machine, clock, gp26=lambda s: 2 - s / 1000, gp27=lambda s: 1 + s / 100)
+    next_turn = asyncio.sleep
+
+    async def sleep(seconds):  # the polling task moves the clock
+        due = clock.ms + 1000 * seconds
+        if clock.ms >= 30_000 and seconds > 1:
+            raise Ended
+        clock.sleep_ms(100 * (seconds < 1))
+        await next_turn(0)
+        while clock.ms < due:
+            await next_turn(0)
+
+    monkeypatch.setattr(asyncio, "sleep", sleep)
+    last = json.loads(run("two_sensors.py").splitlines()[-1])
+    slopes = last["soil"]["slope"], last["light"]["slope"]
+    assert slopes == pytest.approx((-0.001, 0.01), rel=0.01)
+
+
+@pytest.mark.parametrize(
+    "swing, output", [(0.5, "3.90 V at rest, and 0.150 ohms\n"), (0.001, "vary the load more\n")]
+)
+def test_internal_resistance(run, clock, quick_sleep, monkeypatch, swing, output):
+    def amps(seconds):
+        return 1 + swing * math.sin(seconds)
+
+    noise = random.Random(1)
+    machine = fake_machine.install(monkeypatch, clock, "pico", None)
+    wire(
+        machine, clock, gp26=lambda s: (3.9 - 0.15 * amps(s)) / 2 + noise.gauss(0, 0.001), gp27=amps
+    )
+    assert run("internal_resistance.py").endswith(output)
+
+
+@pytest.fixture
+def broker(tmp_path):
+    environment = mqtt_rig.installed_mosquitto()
+    if not (environment or shutil.which("apt-get")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("install Mosquitto")
+    environment = environment or mqtt_rig.unpack_mosquitto(runtimes.FOLDER / "mosquitto")
+    broker = mqtt_rig.Broker(environment, tmp_path)
+    yield broker
+    broker.stop()
+
+
+@pytest.mark.slow
+def test_home_assistant(run, clock, broker, monkeypatch, tmp_path):
+    noise, battery = random.Random(1), {"volts": 3.9}
+    machine = fake_machine.install(
+        monkeypatch, clock, "pico_w", lambda s: battery["volts"] / 2 + noise.gauss(0, 0.004)
+    )
+    machine.unique_id = lambda: b"\x12\xab"
+    wifi = types.SimpleNamespace(active=lambda on: None, isconnected=lambda: True)
+    network = types.SimpleNamespace(STA_IF=0, WLAN=lambda kind: wifi)
+    for name, module in {"network": network, "umqtt": mqtt_rig, "umqtt.simple": mqtt_rig}.items():
+        monkeypatch.setitem(sys.modules, name, module)
+    secrets = {"broker": {"server": mqtt_rig.LOOPBACK, "port": broker.port}}
+    (tmp_path / "network.json").write_text(json.dumps(secrets))
+
+    def discovered():
+        """Follow each discovery message to its state, as Home Assistant does."""
+        topics, states = broker.retained(7), {}
+        for topic, text in topics.items():
+            if match := re.fullmatch(r"homeassistant/(\w+)/streamfit_12ab/(\w+)/config", topic):
+                config = json.loads(text)
+                assert topics[config["availability_topic"]] == "online"
+                states[match[1], match[2]] = topics[config["state_topic"]]
+        assert abs(float(states["sensor", "trend"].replace("None", "0"))) < 0.5
+        return states["sensor", "voltage"], states["binary_sensor", "low"]
+
+    def story():
+        """Each yield lets that many seconds pass on the board."""
+        yield 25  # there is no broker at boot
+        broker.start()
+        yield 60
+        volts, low = discovered()
+        assert (float(volts), low) == (pytest.approx(3.9, abs=0.01), "OFF")
+        broker.stop()
+        battery["volts"] = 3.1
+        yield 60
+        broker.start()
+        yield 40
+        volts, low = discovered()
+        assert (float(volts), low) == (pytest.approx(3.1, abs=0.01), "ON")
+        battery["volts"] = 9  # clipped
+        yield 20
+        assert discovered() == ("None", "None")
+        raise Ended
+
+    tenths = itertools.chain.from_iterable(range(10 * seconds) for seconds in story())
+
+    def sleep(seconds):
+        if seconds == 0.1:  # the example's, and not that of subprocess
+            next(tenths)
+            clock.sleep_ms(100)
+
+    monkeypatch.setattr(time, "sleep", sleep)
+    assert "No broker" in run("home_assistant.py")
+
+
+def test_thermistor(run, clock, quick_sleep, monkeypatch):
     def volts(seconds):  # from 20 C, by 6 C a minute; this thermistor's beta is 3,850 K here
         ohms = 10_000 * math.exp(3850 * (1 / (293.15 + seconds / 10) - 1 / 298.15))
         return 3.3 * ohms / (ohms + 10_000)
 
     fake_machine.install(monkeypatch, clock, "pico", volts)
-    monkeypatch.setattr(time, "sleep", lambda seconds: clock.sleep_ms(1000 * seconds))
     celsius, rate = re.findall(r"(\S+) C, changing by (\S+) C/min", run("thermistor_rate.py"))[-1]
     assert (float(celsius), float(rate)) == pytest.approx((23, 6), abs=0.11)
 
@@ -99,14 +291,8 @@ def test_asyncio(run):
 
 
 def test_on_the_emulated_pico(repository, new_pico):
-    names = ("asyncio_window", "thermistor_rate", "battery_deep_sleep")
+    names = ("asyncio_window", "thermistor_rate")
     files = {f"{name}.py": (repository / "examples" / f"{name}.py").read_bytes() for name in names}
     pico = new_pico(files, signal=lambda seconds: 1.65)
     assert pico.run("import asyncio_window").endswith("-1.0 mm a tick\n")
     assert pico.run("import thermistor_rate").endswith("25.0 C, changing by +0.0 C/min\n")
-    # The emulator cannot sleep deeply, so each waking stops short of that.
-    wake = "exec(open('battery_deep_sleep.py').read().split('machine.deepsleep')[0], {})"
-    pico.signal = lambda seconds: 4.1 / 2
-    assert pico.run(wake) == ""
-    pico.signal = lambda seconds: 3.9 / 2
-    assert pico.run(wake) == "Empty in 0.5 hours\n"

@@ -1,40 +1,17 @@
 """Ctrl-C or a MemoryError at any line of a change leaves the monitor and its file in agreement."""
 
-import contextlib
 import itertools
-import sys
 from pathlib import Path
 
 import pytest
 
 import streamfit
+from interruptions import interrupted
 from streamfit.device import Monitor
 
 FILE = Path("streamfit.calibration")
 # Under these, a line only computes: an error there is one in the line that called it.
 PURE = ("_exact", "codec", "_settle.py", "_scale.py", "_models", "_trend/")
-
-
-def interrupted(number, error, action):
-    """Run action(), and raise the error at its nth line of firmware. Return whether it came."""
-    count, folder = itertools.count(), str(Path(streamfit.__file__).parent)
-
-    def trace(frame, event, _):
-        name = frame.f_code.co_filename
-        if not name.startswith(folder) or any(part in name for part in PURE):
-            return None
-        # MicroPython interrupts only at jumps, and _alone() has none of its own.
-        if event != "call" and frame.f_code.co_name != "_alone" and next(count) == number:
-            raise error
-        return trace
-
-    sys.settrace(trace)
-    try:
-        with contextlib.suppress(error):
-            action()
-    finally:
-        sys.settrace(None)
-    return next(count) > number
 
 
 def curve():
@@ -66,7 +43,7 @@ def test_a_change_reaches_both_or_neither(clock, name):
         monitor = Monitor(lambda: 300, unit=unit)
         monitor.step()
         error = (KeyboardInterrupt, MemoryError)[number % 2]
-        if not interrupted(number, error, lambda monitor=monitor: change(monitor)):
+        if not interrupted(number, error, lambda monitor=monitor: change(monitor), PURE):
             break
         rebooted = Monitor(lambda: 300, unit=unit)
         assert monitor.read() == rebooted.read()

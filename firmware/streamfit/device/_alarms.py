@@ -85,7 +85,7 @@ class _State:
                 past = slope - rule.sign * rule.limit
                 on, off = past > slack, past < -slack
             else:
-                # Once the slope is sure, only the moment is in doubt, and a long line can be bolder.
+                # Once the slope is sure, only the moment is in doubt: a long line can be bolder.
                 doubt = sd * sqrt(1 / line.count + (seconds + ahead) ** 2 / line.spread)
                 coming = slope > slack and level + slope * ahead > (1 + 256 / line.n) * doubt
                 worst = slope + slack

@@ -80,7 +80,7 @@ class Scale:
         if loaded or points:  # one point is only an offset, which keeps the sensor's unit
             self.unit = unit or ("" if loaded or len(points) > 1 else self.unit)
         self._curve: Function = sensor.uncalibrated
-        self._quick = self._curve  # the same curve, for samples
+        self._quick: Function = self._curve  # the same curve, for samples
         self.summary = "uncalibrated" if steps else None
         if loaded:
             self._use_curve(steps[0].given)

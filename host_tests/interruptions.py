@@ -1,0 +1,35 @@
+"""Raise an error at each line of the firmware in turn, as Ctrl-C or a full heap can."""
+
+import contextlib
+import itertools
+import sys
+from pathlib import Path
+
+import streamfit
+
+_FOLDER = str(Path(streamfit.__file__).parent)
+
+
+def interrupted(number, error, action, skipping=()):
+    """Run action(), and raise the error at its nth line. Return whether it got that far.
+
+    Files with one of `skipping` in their path are left out.
+    """
+    count = itertools.count()
+
+    def trace(frame, event, _):
+        name = frame.f_code.co_filename
+        if not name.startswith(_FOLDER) or any(part in name for part in skipping):
+            return None
+        # MicroPython interrupts only at jumps, and _alone() has none of its own.
+        if event != "call" and frame.f_code.co_name != "_alone" and next(count) == number:
+            raise error
+        return trace
+
+    sys.settrace(trace)
+    try:
+        with contextlib.suppress(error):
+            action()
+    finally:
+        sys.settrace(None)
+    return next(count) > number
