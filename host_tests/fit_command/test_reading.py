@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from streamfit_cli.errors import CommandError
 from streamfit_cli.logs.series import read_series
+from streamfit_cli.logs.sieve import BLOCK_ROWS
 from streamfit_cli.logs.text import LONGEST_LINE
 
 PAIRS = [(1, 2.5), (2, 4.25), (3, 1006.75)]
@@ -268,3 +269,79 @@ def test_a_series_is_the_first_two_columns(tmp_path):
 def test_one_column_is_played_a_row_a_second(tmp_path, capsys):
     assert series(tmp_path, "4.5\n4.25\n") == [(1, 4.5), (2, 4.25)]
     assert "a second apart" in capsys.readouterr().err
+
+
+def counted_log(values):
+    return "t,v\n" + "".join(f"{t},{value}\n" for t, value in enumerate(values))
+
+
+ESPHOME = "[08:00:0{}][D][sensor:094]: 'V'"
+CUT = {
+    "digits": counted_log([3946, 3944, 3942, 394]),
+    "digits of a steady reading": counted_log([512, 512, 512, 5]),
+    "digits of a negative reading": counted_log([-5020, -5011, -5032, -50]),
+    "fixed decimals": counted_log(["4.12", "4.10", "4.09", "4.0"]),
+    "at the point": counted_log(["4.12", "4.11", "4.09", "4."]),
+    "before the point": counted_log([21.52, 21.5, 21.47, 2]),
+    "decimal commas": "0;4,12\n1;4,10\n2;4,09\n3;4",
+    "one column": "3946\n3944\n3942\n39",
+    "before a column of words": "0,3946,ok\n1,3944,ok\n2,3942,ok\n3,39",
+    "a time": "".join(f"{n},2025-03-01T08:{n}0:00Z\n" for n in range(4))[:-6],
+    "a sensor's name": "t,v,sensor\n0,1,tank\n1,2,tank\n2,3,tank\n3,4,ta",
+    "JSON": "".join(f'{{"t":{t},"v":39{t}}}\n' for t in range(4))[:-3],
+    "ESPHome": "".join(f"{ESPHOME.format(t)} >> 39{t} mV\n" for t in range(4))[:-5],
+    "ESPHome's words": "".join(f"{ESPHOME.format(t)} >> 39{t} mV\n" for t in range(4))[:-14],
+}
+WHOLE = {
+    "as long as the rest": counted_log([3946, 3944, 3942, 3940]),
+    "a digit fewer": counted_log([104, 102, 100, 98]),
+    "no needless zero": counted_log([4.13, 4.12, 4.11, 4.1]),
+    "typed by hand": counted_log([2.5, 3.5, 4.5, 5]),
+    "a steep table": counted_log([10000, 1000, 100, 10]),
+    "a fall to nothing": counted_log([3946, 3944, 3942, 0]),
+    "a fall to other digits": counted_log([3946, 3944, 3942, 75]),
+}
+
+
+@pytest.mark.parametrize("text", CUT.values(), ids=CUT)
+def test_a_last_line_that_was_cut_short_is_dropped(fit, text):
+    outcome = fit(text.rstrip("\n"), "--json")
+    assert (outcome.json["n"], outcome.json["dropped"]) == (3, 1)
+    assert "the last line was cut short" in outcome.err
+
+
+@pytest.mark.parametrize("text", WHOLE.values(), ids=WHOLE)
+def test_a_whole_last_line_needs_no_newline(fit, text):
+    assert fit(text.rstrip("\n"), "--json").json["n"] == 4
+
+
+def test_a_newline_shows_that_a_line_is_whole(fit):
+    assert fit(CUT["digits"], "--json").json["n"] == 4
+
+
+@pytest.mark.parametrize("count", [BLOCK_ROWS - 1, BLOCK_ROWS, 2 * BLOCK_ROWS])
+def test_a_cut_line_at_the_edge_of_a_block(tmp_path, count):
+    text = counted_log(range(9000, 9000 + count)) + f"{count},1"
+    assert len(series(tmp_path, text)) == count
+
+
+@pytest.mark.parametrize(
+    "odd", ["# note,1", "t,v", "Total,5", "Summa,5", "5,nan", "5,1_0", '5,"2,"', "5,1e999", "5"]
+)
+def test_one_odd_row_deep_in_a_long_log(tmp_path, capsys, odd):
+    pairs = [(t, t + 0.5) for t in range(3 * BLOCK_ROWS)]
+    lines = [f"{t},{v}" for t, v in pairs]
+    lines.insert(1500, odd)
+    assert series(tmp_path, "t,v\n" + "\n".join(lines)) == pairs
+    assert "(line 1502" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("footer", ["Offset\t\t7\n", "\nZero\t4\t0,5\n", "Mean\t4\t0,5\n"])
+def test_a_footer_makes_no_column_of_its_own(fit, footer):
+    result = fit("\tv\t\n\t2\t\n\t4\t\n\t6\t\n" + footer, "--json").json
+    assert (result["coefficients"], result["dropped"]) == ([0, 2], 1)
+
+
+def test_a_short_header_over_a_column_of_words_is_pointed_out(fit):
+    text = "t,v\n1,3,ok\n2,5,ok\n"
+    assert "2 names for 3 columns" in fit(text, "--json").err

@@ -135,3 +135,68 @@ def test_a_spreadsheets_serial_dates_are_pointed_out(fit):
 )
 def test_a_wrong_format(fit, time_format, cause):
     assert cause in fit(log("%Y-%m-%d %H:%M:%S"), "--time-format", time_format).refusal
+
+
+@pytest.mark.parametrize("delimiter", ["\t", ",", " "])
+@pytest.mark.parametrize(
+    "time_format",
+    [
+        "%b %d %H:%M:%S",
+        "%b %e %H:%M:%S",
+        "%d %B %H:%M:%S",
+        "%d-%b %H:%M:%S",
+        "%a %b %d %H:%M:%S %Y",
+        "%a, %d %b %Y %H:%M:%S +0100",
+        "%b %d, %Y %I:%M:%S %p",
+        "%B %d, %Y at %H:%M:%S",
+        "%Y %b %d %H:%M:%S",
+        "%Y-%b-%d %H:%M:%S",
+        "%d%b%Y %H:%M:%S",
+        "%b %d{delimiter}%H:%M:%S",
+    ],
+)
+def test_month_names_over_new_year(fit, time_format, delimiter):
+    start = datetime(2024, 12, 31, 23, 59, 30)
+    text = log(time_format.format(delimiter=delimiter), start=start, delimiter=delimiter)
+    result = fit(f"time{delimiter}v\n{text}", "-y", "v", "--json").json
+    assert (result["coefficients"], result["dropped"]) == ([1, 2], 0)
+
+
+@pytest.mark.parametrize(
+    ("cells", "days"),
+    [
+        (["Feb 28", "Feb 29", "Mar 1"], [0, 1, 2]),
+        (["Feb 28", "Mar 1"], [0, 1]),
+        (["Nov 1", "Mar 1", "Jul 1", "Nov 1", "Jan 1"], [0, 120, 242, 365, 426]),
+        (["Jan 2", "Jan 1", "Dec 31"], [0, -1, -2]),
+        (["12-31 10:00:00", "01-01 10:00:00"], [0, 1]),
+        (["28. Feb 2025", "1. März 2025", "1. Mai 2025"], [0, 1, 62]),
+        (["March 1st, 2025", "March 2nd, 2025"], [0, 1]),
+        (["Dec 2024", "Jan 2025"], [0, 31]),
+        (["30-Dec-24", "31-Dec-24", "01-Jan-25"], [0, 1, 2]),
+    ],
+)
+def test_dates_with_a_part_missing_or_in_words(tmp_path, cells, days):
+    assert seconds_in(tmp_path, cells) == [86400 * day for day in days]
+
+
+def test_a_guess_at_february_is_pointed_out(fit):
+    assert "February was taken to have 28 days" in fit("Feb 28,1\nMar 1,2\n", "--json").err
+
+
+def test_a_reading_is_not_taken_for_a_missing_year(fit):
+    text = "Mar 4 10:00:00 2001\nMar 4 10:00:01 2003\n"
+    assert fit(text, "--json").json["coefficients"] == [2001, 2]
+
+
+@pytest.mark.parametrize("time_format", ["%Y%m%d%H%M%S", "%Y%m%d_%H%M%S", "%d pluviôse %H:%M:%S"])
+def test_a_time_that_was_not_understood_is_pointed_out(fit, time_format):
+    text = "time,v\n" + log(time_format, delimiter=",")
+    assert "give --time-format" in fit(text, "--json").err
+
+
+@pytest.mark.parametrize("zone", ["", "Z", ".500+01:00"])
+def test_a_long_log_of_iso_times_with_one_that_is_wrong(tmp_path, zone):
+    cells = [f"{START + timedelta(seconds=s):%Y-%m-%dT%H:%M:%S}{zone}" for s in range(3500)]
+    cells[2500] = f"2024-02-30T00:00:00{zone}"
+    assert seconds_in(tmp_path, cells) == [*range(2500), *range(2501, 3500)]

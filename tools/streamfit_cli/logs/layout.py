@@ -2,15 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import islice
 
 from ..errors import CommandError
-from .dates import MONTHS
 from .formats.delimited import BLANKS
 from .numbers import BARE, Dress, dress_of, is_missing
-from .pattern import Form, Survey, form_of
+from .pattern import Form, Survey, form_of, has_month, time_span
 from .summaries import names_a_statistic
 from .table import TOP_ROWS, Row, Table, ignore
 
@@ -20,7 +18,6 @@ _UNIT = re.compile(
     r"|(?i:sec(ond)?s?|min|volts?|amps?|counts?|ppm|lux|lsb|in|units?)"
 )
 _NAME = re.compile(r"(?!\w+ -?\d+[.,]\d+$).*?([^\W\d]|%).*", re.DOTALL)  # not "about 4.09"
-_DAY_OR_YEAR = re.compile(r"\d\d?|(19|20)\d\d")
 _MOST_SCANNED = 20_000  # rows, for a column's first values, where the format gives the header
 
 
@@ -30,6 +27,7 @@ class Column:
     header: str
     form: Form
     example: str
+    has_words: bool
     span: tuple[int, ...]  # the cells it is read from: a date and a clock may stand side by side
     other_names: tuple[str, ...]  # from other rows that could be the header
 
@@ -82,7 +80,8 @@ def _column(
     form = Counter(values).most_common(1)[0][0] if 4 * len(values) > len(filled) else None
     example = next((cell for cell, its_form in filled if its_form == form), "")
     name = name or (form.label if isinstance(form, Dress) else "")
-    return Column(index, " ".join(name.split()), form, example, (index,), other_names)
+    has_words = bool(example) and not form
+    return Column(index, " ".join(name.split()), form, example, has_words, (index,), other_names)
 
 
 class _Search:
@@ -94,7 +93,6 @@ class _Search:
         self._first = self._survey.forms.index(self._pattern)
         self._time_format = time_format
         self._is_aligned = table.delimiter == BLANKS
-        self._time_span = _time_span(self._rows[self._first][1], time_format)
 
     def layout(self) -> Layout:
         header_at, start = self._start()
@@ -164,7 +162,7 @@ class _Search:
     def _is_header(self, at: int) -> bool:
         cells, pattern = self._names(at), self._pattern
         places = [index for index, form in enumerate(pattern) if isinstance(form, Dress)]
-        places = [index for index in places if index not in self._time_span]
+        places = [index for index in places if index not in self._survey.time_span]
         if not places or len(cells) <= places[-1]:
             return False
         if self._is_aligned and len(cells) != len(pattern):
@@ -181,8 +179,8 @@ class _Search:
             cells[0] = cells[0].lstrip("# ")
         if self._is_aligned:
             cells = re.findall(r"\S+(?: [(\[]\S*[)\]])?", " ".join(cells))
-        span = sorted(self._time_span)
-        is_split = self._is_aligned or _has_month(self._rows[self._first][1], span)
+        span = sorted(self._survey.time_span)
+        is_split = self._is_aligned or has_month(self._rows[self._first][1], span)
         if span and is_split and len(cells) + len(span) - 1 == len(self._pattern):
             # One name stands over a time that the delimiter has cut into pieces.
             lead = next(index for index in span if self._pattern[index] != BARE)
@@ -190,38 +188,9 @@ class _Search:
         return cells
 
 
-def _has_month(cells: list[str], span: Iterable[int]) -> bool:
-    return any(word in MONTHS for at in span for word in re.findall(r"\w+", cells[at].lower()))
-
-
-def _time_span(cells: list[str], time_format: str | None) -> tuple[int, ...]:
-    """Return the neighbouring cells that make one time, as "Mar", "04" and "10:00:00" do."""
-    forms = [form_of(cell, time_format) for cell in cells[:50]]
-    for at, pair in enumerate(pairwise(forms)):
-        if set(pair) == {"date", "clock"}:
-            return (at, at + 1) if pair[0] == "date" else (at + 1, at)
-    for length in (5, 4, 3, 2):
-        for start in range(len(forms) - length + 1):
-            span = tuple(range(start, start + length))
-            others = [form for at, form in enumerate(forms) if at not in span]
-            numbers = [cells[at] for at in span if isinstance(forms[at], Dress)]
-            if (
-                _has_month(cells, span)
-                and "stamp" not in forms[start : start + length]
-                and all(cells[at] for at in span)
-                # A reading beside the date must not be taken for its year.
-                and any(others)
-                and sum(len(number) <= 2 for number in numbers) <= 1
-                and all(_DAY_OR_YEAR.fullmatch(number.rstrip(".,")) for number in numbers)
-                and form_of(" ".join(cells[at] for at in span), None) == "stamp"
-            ):
-                return span
-    return ()
-
-
 def _with_times_joined(columns: list[Column], time_format: str | None) -> list[Column]:
     examples = [column.example for column in columns]
-    while span := _time_span(examples, time_format):
+    while span := time_span(examples, time_format):
         example = " ".join(examples[at] for at in span)
         for at in span:
             if columns[at].form != BARE:  # a day's number can still be asked for as a number

@@ -101,6 +101,8 @@ class NumberReader:
         if self._marks.get(mark) != mark and mark in text and _AMBIGUOUS.search(text):
             return None
         if mark == ",":
+            if ",\n" in f"{text}\n":
+                return None  # "2," is a word of a sentence, though float() would take "2."
             cells = [cell.replace(",", ".") for cell in cells]
         try:
             if text.count(mark) == len(cells):

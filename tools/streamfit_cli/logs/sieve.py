@@ -35,7 +35,7 @@ class Sieve:
         self._table, self._layout, self._drop = table, layout, drop
         self._width = len(layout.columns)
         self._needed = max((c.index for c in layout.columns if c.form), default=0) + 1
-        is_text = [not column.form and bool(column.example) for column in layout.columns]
+        is_text = [column.has_words for column in layout.columns]
         # A program that names its own columns writes no footer, and may name a sensor "Total".
         self._summaries = None if table.header else SummaryFinder(is_text, layout.sample[0][1])
         self._count, self._last_line = 0, layout.first_line - 1

@@ -104,8 +104,9 @@ def _is_settled(survey: Survey | None, mark: str) -> bool:
 def _score(survey: Survey, rivals: set[str]) -> float:
     total = 0.0
     for (_, cells), forms in zip(survey.rows, survey.forms, strict=True):
-        values = "|".join(cell for cell, form in zip(cells, forms, strict=True) if form)
-        rest = " ".join(cell for cell, form in zip(cells, forms, strict=True) if not form)
+        span = survey.time_span if forms == survey.pattern else ()
+        values = "|".join(cell for at, cell in enumerate(cells) if forms[at] or at in span)
+        rest = " ".join(cell for at, cell in enumerate(cells) if not (forms[at] or at in span))
         # In "756,56 221,43" the space is likelier to part columns than thousands.
         digits: float = sum(map(str.isdigit, values)) - len(re.findall(r"\d \d{3}", values))
         if any(re.search(rf"\d[{mark}]|[{mark}]\d", rest) for mark in rivals):
