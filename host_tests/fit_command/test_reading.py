@@ -54,6 +54,7 @@ SAME = {
     "boot messages": "ets Jun  8 2016 00:22:57\nrst:0x1 (POWERON_RESET),boot:0x13\n" + BODY,
     "a list in a cell": BODY.replace("\n", ',"110;106;108;108;109;111;107"\n'),
     "a list with spaces": BODY.replace("\n", ",110 106 108 108 109 111 107\n"),
+    "colour codes": "1,2.5\n\x1b[0;32m2,4.25\x1b[0m\n3,1006.75\n",
     "full-width digits": "1,2.5\n２,４.２５\n3,1006.75\n",
     "a text column first": "name,t,v\nmin,1,2.5\nmid,2,4.25\nmax,3,1006.75\n",
 }

@@ -200,3 +200,13 @@ def test_a_long_log_of_iso_times_with_one_that_is_wrong(tmp_path, zone):
     cells = [f"{START + timedelta(seconds=s):%Y-%m-%dT%H:%M:%S}{zone}" for s in range(3500)]
     cells[2500] = f"2024-02-30T00:00:00{zone}"
     assert seconds_in(tmp_path, cells) == [*range(2500), *range(2501, 3500)]
+
+
+def test_the_day_of_the_month_is_not_taken_for_y_beside_an_empty_cell(fit):
+    text = "Mar 04 10:00:00,\nMar 04 10:00:01,113\nMar 04 10:00:02,115\nMar 04 10:00:03,117\n"
+    assert fit(text, "--json").json["coefficients"] == [111, 2]
+
+
+def test_a_narrow_space_before_pm(tmp_path):
+    cells = ["Mar\u00a04, 2025, 11:59:59\u202fAM", "Mar\u00a04, 2025, 12:00:01\u202fPM"]
+    assert seconds_in(tmp_path, cells) == [0, 2]

@@ -14,7 +14,8 @@ from .dropped import Unusable, Values, quoted
 MARKS = {"point": ".", "comma": ","}
 
 _PLAIN = {mark: re.compile(rf"[-+\deE{mark}\n]*", re.ASCII) for mark in ".,"}
-_AMBIGUOUS = re.compile(r"(?<!\d)[1-9]\d{0,2}[.,]\d{3}(?!\d)")
+# As in 1,234. The pattern begins with the mark and looks back, which makes for a quick search.
+_AMBIGUOUS = {mark: re.compile(rf"\{mark}(?<!\d{{4}}.)(?<!\b0.)\d{{3}}(?!\d)") for mark in ".,"}
 _SHOWS_NO_MARK = re.compile(r"[^.,]*|-?[1-9]\d{0,2}[.,]\d{3}")
 _DRESSED = re.compile(
     r"(?:(?P<label>[^\W\d][\w ]{0,30}?) ?[:=] *)?"
@@ -98,7 +99,7 @@ class NumberReader:
         mark = "," if "," in text else "."
         if self._dress != BARE or not _PLAIN[mark].fullmatch(text) or max(map(len, cells)) > 300:
             return None
-        if self._marks.get(mark) != mark and mark in text and _AMBIGUOUS.search(text):
+        if self._marks.get(mark) != mark and _AMBIGUOUS[mark].search(text):
             return None
         if mark == ",":
             if ",\n" in f"{text}\n":

@@ -1,6 +1,7 @@
 """From a file to its lines."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
@@ -12,6 +13,7 @@ from .table import TOP_ROWS, Table
 LONGEST_LINE = 65_536
 _HEAD_CHARACTERS = 300_000
 _LINES_AT_ONCE = 256
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 class TextFile:
@@ -49,9 +51,8 @@ class TextFile:
                     text = "".join(chunk)
                     if len(text) > LONGEST_LINE:
                         _check_lengths(chunk, count + 1)
-                    if "\0" in text or "\ufeff" in text:
-                        # A power cut leaves NULs on an SD card, and Python 3.10's csv stops at one.
-                        chunk = [line.lstrip("\ufeff").replace("\0", "\ufffd") for line in chunk]
+                    if "\0" in text or "\ufeff" in text or "\x1b" in text:
+                        chunk = list(map(_cleaned, chunk))
                     count += len(chunk)
                     self._bytes_a_line = os.lseek(file.fileno(), 0, os.SEEK_CUR) / count
                     if not text.endswith("\n"):
@@ -72,6 +73,11 @@ class TextTable(Table):
 
     def share_read(self, line: int) -> float:
         return self.file.share_read(line)
+
+
+def _cleaned(line: str) -> str:
+    # A power cut leaves NULs on an SD card, and Python 3.10's csv stops at one.
+    return _COLOUR.sub("", line.lstrip("\ufeff")).replace("\0", "\ufffd")
 
 
 def _check_lengths(lines: list[str], first_number: int) -> None:

@@ -17,6 +17,7 @@ _CLOCK = re.compile(
     rf"(?:\s?(?P<zone>Z\b|(?!(?i:{'|'.join(MONTHS)}))[A-Z]{{3,4}}\b))?"
     r"(?:\s?(?P<sign>[-+])(?P<east_h>\d\d):?(?P<east_m>\d\d)?)?"
 )
+_ENDS_IN_SECONDS = re.compile(r"\d:\d\d:[0-5]\d", re.ASCII)
 _ISO = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d{1,6})?"
 _ALL_ISO = {  # by what the times are told against
     "": re.compile(rf"(?:{_ISO}\n)*", re.ASCII),
@@ -28,6 +29,8 @@ _UNDATED, _YEARLESS = "no date", "no year"
 
 def _split(cell: str) -> tuple[str, re.Match[str] | None]:
     """Return the date's text, and the time of day."""
+    if not cell.isascii():
+        cell = " ".join(cell.split())  # some systems put a narrow space before PM
     clock = _CLOCK.search(cell)
     if not clock:
         return cell, None
@@ -75,6 +78,7 @@ class TimeReader:
         self._orders: dict[tuple[str, ...], str] = {}
         self._reference: str | None = None  # what the first time was told against
         self._first = self._previous = self._turns = self._skipped = 0
+        self._minute: tuple[str, int | None, str] = "", None, ""
         self.first_cell = ""
 
     @property
@@ -111,7 +115,7 @@ class TimeReader:
         return [s.total_seconds() if s.microseconds else s.days * 86_400 + s.seconds for s in spans]
 
     def _seconds(self, cell: str) -> float | Unusable:
-        moment, reference = self._moment(cell)
+        moment, reference = self._moment_by_minute(cell)
         if moment is None:
             return self._unusable(cell)
         if self._reference is None:
@@ -152,6 +156,15 @@ class TimeReader:
             self._note(f"{self._name} has no year: February was taken to have 28 days")
         self._previous = moment
         return moment - self._skipped
+
+    def _moment_by_minute(self, cell: str) -> tuple[int | None, str]:
+        """In a long log, most times differ from the one before only in their seconds."""
+        if self._format or not _ENDS_IN_SECONDS.fullmatch(cell[-7:]):
+            return self._moment(cell)
+        if cell[:-2] != self._minute[0]:
+            self._minute = cell[:-2], *self._moment(cell[:-2] + "00")
+        _, minute, reference = self._minute
+        return None if minute is None else minute + int(cell[-2:]) * _MICRO, reference
 
     def _moment(self, cell: str) -> tuple[int | None, str]:
         """Return microseconds, or None, and what they are told against."""

@@ -19,6 +19,7 @@ _MONITOR_STAMP = re.compile(r"^(\d\d:\d\d:\d\d\.\d{3}) -> ")
 # print((x, y)), as the plotters of Thonny and Mu ask for.
 _PRINTED_TUPLE = re.compile(r"[(\[](-?\d[^,()\[\]]*,[^()\[\]]*)[)\]]\n?")
 _GAP_IN_A_CLOCK = re.compile(r"(?<=:\d\d) (?=[AaPp][Mm]\b|[-+]\d\d:\d\d|[-+]0\d[03]0\b)")
+_CLOCK_AND_READING = re.compile(r":\d\d,\d+$")  # after words, likelier than a second's fraction
 _STARTS_A_NUMBER = re.compile(r"\s*[-+]?\.?\d")
 
 
@@ -109,6 +110,8 @@ def _score(survey: Survey, rivals: set[str]) -> float:
         rest = " ".join(cell for at, cell in enumerate(cells) if not (forms[at] or at in span))
         # In "756,56 221,43" the space is likelier to part columns than thousands.
         digits: float = sum(map(str.isdigit, values)) - len(re.findall(r"\d \d{3}", values))
+        if rest and _CLOCK_AND_READING.search(cells[-1]):
+            rest += cells[-1]
         if any(re.search(rf"\d[{mark}]|[{mark}]\d", rest) for mark in rivals):
             digits /= 100  # another mark would have cut numbers out of what is left over
         # A title or a boot message has numbers too, but no other row is like it.

@@ -13,8 +13,8 @@ from ..dropped import CUT_SHORT, Unusable
 from ..table import Drop, Row, Table
 from ..text import TextFile, TextTable
 
-# A saved log has the escape character itself, some spelling of it, or nothing in its place.
-_COLOUR = re.compile(r"(?:\x1b|\\033|\\x1b|\\e|\^\[|␛)?\[[\d;]*m")
+# A saved log may spell out the escape character that begins a colour code, or leave it out.
+_COLOUR = re.compile(r"(?:\\033|\\x1b|\\e|\^\[|␛)?\[[\d;]*m")
 _STATE = re.compile(
     r"\[sensor(?::\d+)?\](?:\[[^\]]{0,40}\])?:?\s*'(?P<name>.{0,200}?)'"
     r"(?:(?P<old>: Sending state)| >>) (?P<state>\S+)(?P<rest>.*)"
@@ -46,7 +46,7 @@ class _States(TextTable):
             is_open = number == self.file.open_line
             if "[sensor" not in written and not is_open:
                 continue
-            line = _plain(written).strip()
+            line = _plain(written)
             found = _STATE.search(line)
             if is_open and line and _is_cut(line, found, previous):
                 drop(number, Unusable(CUT_SHORT, line[-30:]))
@@ -58,7 +58,7 @@ class _States(TextTable):
 
 
 def _plain(line: str) -> str:
-    return _COLOUR.sub("", line)
+    return " ".join(_COLOUR.sub("", line).split())
 
 
 def _is_cut(line: str, found: re.Match[str] | None, previous: dict[str, re.Match[str]]) -> bool:
