@@ -199,6 +199,11 @@ def test_esphome_with_no_times_or_no_states(fit):
     assert "no sensor's state" in fit("[08:00:00][I][app:100]: ESPHome version 2026.7.1\n").refusal
 
 
+def test_a_message_of_ones_own_in_esphomes_log(fit):
+    text = "".join(f"[08:0{m}:00][D][main:041]: Depth: {120 * m + 1} cm\n" for m in range(3))
+    assert line_of(fit(text, "--json")) == (3, [1, 2])
+
+
 def test_a_boards_history(fit):
     text = (
         "seconds,mean,spread,slope_per_s,n,unit,time,boot,events,alarms\n"
@@ -314,6 +319,7 @@ sensor:
         "```yaml\n\t- 1 -> 3\n\t- 2 -> 5\n\t- 4 -> 9\n```\n",
         "- 1.0kOhm -> 3°C\n- 2.0kOhm -> 5°C\n- 4.000kOhm -> 9°C\n",
         "compensation:\n  tank:\n    degree: 1\n    data_points: [[1, 3], [2, 5], [4, 9]]\n",
+        "table:\n  1: 3\n  2: 5\n  4: 9\n",
         "- - 1\n  - 3\n- - 2\n  - 5\n- - 4\n  - 9\n",
         "- raw: 1\n  mv: 3\n- {mv: 5, raw: 2}\n- raw: 4\n  mv: 9\n",
         "points: &all\n  - [1, 3]\n  - [2, 5]\n  - [4, 9]\nagain: *all\nloop: &loop [*loop]\n",

@@ -30,6 +30,8 @@ def seconds_in(tmp_path, cells):
         "%Y-%m-%dT%H:%M:%SZ",
         "%Y-%m-%dT%H:%M:%S.%f+01:00",
         "%Y/%m/%d %H:%M:%S",
+        "%Y%m%dT%H%M%SZ",
+        "%Y-%m-%d_%H-%M-%S",
         "%d/%m/%Y %H:%M:%S",
         "%m/%d/%Y %I:%M:%S %p",
         "%d.%m.%Y %H:%M:%S",
@@ -189,7 +191,7 @@ def test_a_reading_is_not_taken_for_a_missing_year(fit):
     assert fit(text, "--json").json["coefficients"] == [2001, 2]
 
 
-@pytest.mark.parametrize("time_format", ["%Y%m%d%H%M%S", "%Y%m%d_%H%M%S", "%d pluviôse %H:%M:%S"])
+@pytest.mark.parametrize("time_format", ["%Y%m%d%H%M%S", "%j-%Y %Hh%Mm%Ss", "%d pluviôse %H:%M:%S"])
 def test_a_time_that_was_not_understood_is_pointed_out(fit, time_format):
     text = "time,v\n" + log(time_format, delimiter=",")
     assert "give --time-format" in fit(text, "--json").err

@@ -12,6 +12,7 @@ from .numbers import dress_of
 
 ROW = "row"
 _MOST_LISTED = 30
+_LIKE_A_TIME = re.compile(r"(\d\D{0,12}){6}|^(\d\d?|[A-Z][a-z]{2})[-/]\d\d?$")
 
 
 def _letters(name: str) -> str:
@@ -107,7 +108,7 @@ def header_fault(log: Log, name: str = "") -> str:
 
 def _explain_row_numbers(log: Log) -> None:
     wordy = [column for column in log.columns if not column.form]
-    dated = [column for column in wordy if len(re.findall(r"\d", column.example)) >= 6]
+    dated = [column for column in wordy if _LIKE_A_TIME.search(column.example)]
     if wordy := [column for column in wordy if column.header or column in dated]:
         hint = "; for times, give --time-format" * bool(dated)
         log.note(f"x is the row number, as too few numbers were found in {listed(wordy)}{hint}")

@@ -66,6 +66,8 @@ def date_in(text: str, beside_a_clock: bool) -> Date | None:
     shape = "".join(map(_shape_of, parts))
     if shape not in _NAMED_ORDERS or (shape == "Md" and "-" in text and not beside_a_clock):
         return None  # a spreadsheet writes March 2024 as Mar-24
+    if shape == "Mdd" and re.search(r",\d", text):
+        return None  # Mar 4,21 is a date and a reading
     return Date(text, "/".join(str(MONTHS.get(part, part)) for part in parts), _NAMED_ORDERS[shape])
 
 
@@ -108,16 +110,16 @@ def order_of(dates: Iterable[Date], column_name: str) -> str:
     def span(order: str) -> int:
         return max(abs(day or 0) for day in spacing(order))
 
-    is_named = first.orders == _NAMED_ORDERS["dMd"]
-    if is_named:
+    if first.orders == _NAMED_ORDERS["dMd"]:
         # 10-Mar-24 has its day first by custom, unless the other way makes a shorter log of it.
         best = [order for order in best if order == best[0] or span(order) < span(best[0])]
     # Only differences are fitted, so a log that stays within one day needs no answer.
     if any(spacing(order) != spacing(best[0]) for order in best):
         choices = " or ".join(f'"{_as_written(order, first.written)}"' for order in best)
+        rival = "month" if any(order.startswith("%m") for order in best) else "year"
         raise CommandError(
             f"the dates in {column_name}, such as {first.written}, are ambiguous: is the day or "
-            f"the {'year' if is_named else 'month'} first? Give --time-format {choices}"
+            f"the {rival} first? Give --time-format {choices}"
         )
     return best[0]
 

@@ -17,6 +17,8 @@ _CLOCK = re.compile(
     rf"(?:\s?(?P<zone>Z\b|(?!(?i:{'|'.join(MONTHS)}))[A-Z]{{3,4}}\b))?"
     r"(?:\s?(?P<sign>[-+])(?P<east_h>\d\d):?(?P<east_m>\d\d)?)?"
 )
+# 20250301T080000 and 2025-03-01_08-00-00, as in the names of files.
+_WITHOUT_COLONS = re.compile(r"(20\d\d)-?(\d\d)-?(\d\d)[T_](\d\d)-?(\d\d)-?(\d\d)")
 _ENDS_IN_SECONDS = re.compile(r"\d:\d\d:[0-5]\d", re.ASCII)
 _ISO = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d{1,6})?"
 _ALL_ISO = {  # by what the times are told against
@@ -31,6 +33,8 @@ def _split(cell: str) -> tuple[str, re.Match[str] | None]:
     """Return the date's text, and the time of day."""
     if not cell.isascii():
         cell = " ".join(cell.split())  # some systems put a narrow space before PM
+    if digits := _WITHOUT_COLONS.match(cell):
+        cell = "{}-{}-{} {}:{}:{}".format(*digits.groups()) + cell[digits.end() :]
     clock = _CLOCK.search(cell)
     if not clock:
         return cell, None

@@ -16,6 +16,8 @@ _MARKS = "\t;|,"
 
 # What the Arduino serial monitor puts before each line, when it shows timestamps.
 _MONITOR_STAMP = re.compile(r"^(\d\d:\d\d:\d\d\.\d{3}) -> ")
+# What ESPHome puts before a message of the user's own.
+_LOGGED_MESSAGE = re.compile(r"\[(\d\d:\d\d:\d\d(?:\.\d+)?)\]\[[A-Z]+\]\[[\w.:]+\]: ")
 # print((x, y)), as the plotters of Thonny and Mu ask for.
 _PRINTED_TUPLE = re.compile(r"[(\[](-?\d[^,()\[\]]*,[^()\[\]]*)[)\]]\n?")
 _GAP_IN_A_CLOCK = re.compile(r"(?<=:\d\d) (?=[AaPp][Mm]\b|[-+]\d\d:\d\d|[-+]0\d[03]0\b)")
@@ -109,7 +111,7 @@ def _score(survey: Survey, rivals: set[str]) -> float:
         values = "|".join(cell for at, cell in enumerate(cells) if forms[at] or at in span)
         rest = " ".join(cell for at, cell in enumerate(cells) if not (forms[at] or at in span))
         # In "756,56 221,43" the space is likelier to part columns than thousands.
-        digits: float = sum(map(str.isdigit, values)) - len(re.findall(r"\d \d{3}", values))
+        digits: float = sum(map(str.isdigit, values)) - len(re.findall(r"\d \d{3}\b", values))
         if rest and _CLOCK_AND_READING.search(cells[-1]):
             rest += cells[-1]
         if any(re.search(rf"\d[{mark}]|[{mark}]\d", rest) for mark in rivals):
@@ -140,7 +142,9 @@ def _prepared(lines: Iterable[str], delimiter: str) -> Iterator[str]:
         if " -> " in line:
             line = _MONITOR_STAMP.sub(rf"\1{delimiter}", line)
         if line[:1] in "([`#":
-            if printed_tuple := _PRINTED_TUPLE.fullmatch(line):
+            if message := _LOGGED_MESSAGE.match(line):
+                line = message[1] + delimiter + line[message.end() :]
+            elif printed_tuple := _PRINTED_TUPLE.fullmatch(line):
                 line = printed_tuple[1] + "\n"
             elif line.startswith("```"):
                 line = "\n"  # the fence round a table copied from Markdown

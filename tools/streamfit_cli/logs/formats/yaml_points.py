@@ -3,6 +3,7 @@
 - [10, 9.1]               Home Assistant
 - 10 -> 9.1               ESPHome
 - {raw: 10, true: 9.1}
+  10: 9.1                 under a key of its own
 """
 
 import re
@@ -26,6 +27,7 @@ _POINT = re.compile(
     rf"""|(?:^|:)[ \t]*\[\s{{0,80}}(?:\[\s{{0,80}}{_NUMBER}|\{{|{_NUMBER}[^\n,]*->)""",
     re.MULTILINE,
 )
+_MAPPED_POINT = re.compile(rf"\w:\n +{_NUMBER}[\d.\"']*: +{_NUMBER}")
 _YAML_LINE = re.compile(r"""\s*(?:- |#|[\[\]{}]|["']?[\w.]+["']?:\s)|\s{2}""")
 
 Point = dict[str, str]  # a column's name, and its cell
@@ -34,7 +36,8 @@ Point = dict[str, str]  # a column's name, and its cell
 def recognise(file: TextFile) -> Table | None:
     lines = [line for line in file.head if re.search(r"\d", line)]
     is_like_yaml = 2 * sum(bool(_YAML_LINE.match(line)) for line in lines) > len(lines)
-    if not (is_like_yaml and _POINT.search("".join(file.head))):
+    head = "".join(file.head)
+    if not (is_like_yaml and (_POINT.search(head) or _MAPPED_POINT.search(head))):
         return None
     if file.size > _LARGEST:
         raise CommandError(f"the limit for YAML, or one JSON document, is {_LARGEST:,} bytes")
@@ -53,6 +56,7 @@ def recognise(file: TextFile) -> Table | None:
         mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
         place, problem = f"line {mark.line + 1}" if mark else "this", getattr(error, "problem", "")
         raise CommandError(f"{place} is not valid YAML: {problem or 'a stray character'}") from None
+    lists = [(label, items) for label, items in lists if any(map(_point, items))]
     return _Points(file, lists) if lists else None
 
 
@@ -94,7 +98,11 @@ def _lists(node: "Node", label: str, seen: set[int]) -> Iterator[tuple[str, list
     if isinstance(node.value, str) or id(node) in seen:  # an alias repeats a node
         return
     seen.add(id(node))
-    if _is_mapping(node):
+    if _is_mapping(node) and all(dress_of(_text(key)) for key, _ in node.value):
+        from yaml import SequenceNode
+
+        yield label, [SequenceNode("", list(pair), pair[0].start_mark) for pair in node.value]
+    elif _is_mapping(node):
         named = _fields(node)
         name = named.get("name") or named.get("source") or named.get("id")
         for key, child in node.value:
