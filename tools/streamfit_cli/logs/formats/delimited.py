@@ -21,7 +21,7 @@ _LOGGED_MESSAGE = re.compile(r"\[(\d\d:\d\d:\d\d(?:\.\d+)?)\]\[[A-Z]+\]\[[\w.:]+
 # print((x, y)), as the plotters of Thonny and Mu ask for.
 _PRINTED_TUPLE = re.compile(r"[(\[](-?\d[^,()\[\]]*,[^()\[\]]*)[)\]]\n?")
 _GAP_IN_A_CLOCK = re.compile(r"(?<=:\d\d) (?=[AaPp][Mm]\b|[-+]\d\d:\d\d|[-+]0\d[03]0\b)")
-_CLOCK_AND_READING = re.compile(r":\d\d,\d+$")  # after words, likelier than a second's fraction
+_CLOCK_AND_READING = re.compile(r":\d\d,\d+$")  # at the end of a row, seldom a second's fraction
 _STARTS_A_NUMBER = re.compile(r"\s*[-+]?\.?\d")
 
 
@@ -112,7 +112,7 @@ def _score(survey: Survey, rivals: set[str]) -> float:
         rest = " ".join(cell for at, cell in enumerate(cells) if not (forms[at] or at in span))
         # In "756,56 221,43" the space is likelier to part columns than thousands.
         digits: float = sum(map(str.isdigit, values)) - len(re.findall(r"\d \d{3}\b", values))
-        if rest and _CLOCK_AND_READING.search(cells[-1]):
+        if (rest or len(cells) == 1) and _CLOCK_AND_READING.search(cells[-1]):
             rest += cells[-1]
         if any(re.search(rf"\d[{mark}]|[{mark}]\d", rest) for mark in rivals):
             digits /= 100  # another mark would have cut numbers out of what is left over
