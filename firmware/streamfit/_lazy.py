@@ -11,53 +11,57 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
-_STAR_IS_BLIND = sys.implementation.version < (1, 26)
+_BLIND = sys.implementation.version < (1, 26)
 
 
-def exporter(
-    package: "dict[str, Any]", folder: str, homes: "dict[str, str]", submodules: "Any" = ()
-) -> "Callable[[str], Any]":
-    """Return the __getattr__ of a package with these globals. A name is in folder + homes[name]."""
+def export(package: "dict[str, Any]", submodules: "Any", folder: str, *tables: str) -> None:
+    """Add lazy names to a package's globals. A table's line starts with a name and its module."""
+
+    def rows() -> "Any":
+        return [row.split() for table in tables for row in table.splitlines()]
 
     def load(name: str) -> "Any":
-        prefix = package["__name__"] + "."
+        for row in rows():
+            if row[0] == name:
+                module = __import__(package["__name__"] + folder + row[1], None, None, ("",))
+                value = package[name] = getattr(module, name)
+                if _BLIND and type(value) is type:
+                    setattr(builtins, name, value)
+                return value
         if name in submodules:  # MicroPython asks here before it looks for a submodule
-            return __import__(prefix + name, None, None, ("",))
-        if name not in homes:
-            raise AttributeError("%s has no %r" % (prefix[:-1], name))
-        value = getattr(__import__(prefix + folder + homes[name], None, None, ("",)), name)
-        package[name] = value
-        if _STAR_IS_BLIND and type(value) is type:
-            setattr(builtins, name, value)
-        return value
+            return __import__(package["__name__"] + "." + name, None, None, ("",))
+        raise AttributeError("%s has no %r" % (package["__name__"], name))
 
-    if _STAR_IS_BLIND:
-        for name in homes:
-            if name.islower():  # a function
-                package[name] = _StandIn(load, name)
-            else:
-                setattr(builtins, name, _StandIn(load, name))
-    return load
+    package["__getattr__"] = load
+    for row in rows():
+        name = row[0]
+        package["__all__"].append(name)
+        if _BLIND and name.islower():  # a function
+            package[name] = _StandIn(load, name)
+        elif _BLIND:
+            setattr(builtins, name, _StandIn(load, name))
 
 
 class _StandIn:
-    def __new__(cls, *arguments: "Any") -> "Any":
-        if len(arguments) == 2:
+    def __new__(cls, *args: "Any") -> "Any":
+        if len(args) == 2:
             return object.__new__(cls)
-        name, bases, members = arguments  # a class statement calls the type of its first base
-        return type(name, (bases[0].real(),) + bases[1:], members)
+        name, bases, members = args  # a class statement calls the type of its first base
+        return type(name, (bases[0].load(bases[0].name),) + bases[1:], members)
 
-    def __init__(self, load: "Callable[[str], Any]", name: str) -> None:
-        self._home = load, name
+    def __init__(self, load: "Any", name: str) -> None:
+        self.load, self.name = load, name
 
-    def real(self) -> "Any":
-        return self._home[0](self._home[1])
-
-    def __call__(self, *arguments: "Any", **options: "Any") -> "Any":
-        return self.real()(*arguments, **options)
+    def __call__(self, *args: "Any", **options: "Any") -> "Any":
+        return self.load(self.name)(*args, **options)
 
     def __getattr__(self, name: str) -> "Any":
-        return getattr(self.real(), name)
+        return getattr(self.load(self.name), name)
+
+
+def exporter(package: "Any", folder: str, homes: "Any", submodules: "Any" = ()) -> "Any":
+    package["__all__"] = []  # until the device calls export()
+    export(package, submodules, "." + folder, "\n".join(map(" ".join, homes.items())))
+    return package["__getattr__"]

@@ -6,7 +6,7 @@ import streamfit
 
 from ._exact.dyadic import ratio, real, root_of_ratio
 from ._exact.sums import entry
-from ._models.model import sums_of
+from ._models.parts import sums_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,9 +12,10 @@ def check_blocks(run, loops, *inputs):
     output = run(f"""
         import sys
         from array import array
+        class BlocksOnly(LinearRegression):
+            learn = None
         for xs, ys in [{", ".join(f"({given})" for given in inputs)}]:
-            line = LinearRegression()
-            line._fresh = None  # so learning them one by one would fail
+            line = BlocksOnly()
             line.learn_many(xs, ys)
             cases.report(line)
         assert sys.modules["streamfit._exact.blocks"].add_moments is (

@@ -43,7 +43,7 @@ def check_repeats(run, samples, times):
             line = LinearRegression(max_weight=None)
             for _ in range({times}):
                 line.learn(x, y, w)
-            assert not any(line._sums.values)
+            assert not any(line._tally.plain.values)
             cases.report(line)
         for sample in [{", ".join(map(exactly, samples))}]:
             repeat(*sample)
@@ -153,7 +153,7 @@ def test_a_subclass_keeps_its_own_learn(on_unix):
                 super().learn(x, 2 * y, w)
         line = Doubling()
         line.learn(3, 4)
-        assert not any(line._sums.values)
+        assert not any(line._tally.plain.values)
         cases.report(line)
     """)
     assert reported(output) == [expected([(3, 8, 1)])]

@@ -49,7 +49,7 @@ def test_a_coefficient_beyond_a_float_does_not_hide_the_fit():
 
 
 def test_short_names():
-    assert [model_named(name)._title() for name in ("origin", "poly3", "exp")] == [
+    assert [repr(model_named(name)).split("  ")[0] for name in ("origin", "poly3", "exp")] == [
         "LinearRegression(through_origin=True)",
         "PolynomialRegression(3)",
         "ExponentialRegression()",

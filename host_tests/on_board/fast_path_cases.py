@@ -91,6 +91,6 @@ def compare(case: str, count: int, options: "dict[str, Any]") -> None:
     for sample in samples(case, count):
         fast.learn(*sample)
         plain.learn(*sample)
-    assert (case in IN_RANGE) == (not any(fast._sums.values)), "the wrong path was taken"
+    assert (case in IN_RANGE) == (not any(fast._tally.plain.values)), "the wrong path was taken"
     report(fast)
     report(plain)

@@ -88,11 +88,6 @@ def split(value: "Any", name: str) -> "Pair":
     return mantissa >> zeros, exponent - PRECISION + zeros
 
 
-def minus(a: "Pair", b: "Pair") -> "Pair":
-    unit = min(a[1], b[1])
-    return (a[0] << a[1] - unit) - (b[0] << b[1] - unit), unit
-
-
 def shifted(n: int, bits: int) -> int:
     return n << bits if bits >= 0 else n >> -bits
 
@@ -108,13 +103,6 @@ def ratio(top: int, bottom: int, exponent: int = 0) -> float:
     quotient, rest = divmod(top << shift, bottom) if shift > 0 else divmod(top, bottom << -shift)
     size = _nearest(quotient, rest, exponent - shift)
     return -size if negative else size
-
-
-def ratio_from(origin: float, top: int, bottom: int) -> float:
-    """Return the float nearest to top / bottom - origin."""
-    mantissa, exponent = split(origin, "origin")
-    unit = min(exponent, 0)
-    return ratio((top << -unit) - (mantissa * bottom << exponent - unit), bottom, unit)
 
 
 def root_of_ratio(top: int, bottom: int, exponent: int = 0) -> float:
@@ -143,3 +131,9 @@ def _nearest(mantissa: int, rest: int, exponent: int) -> float:
         raise FitError("the result is too large for a float: shift or rescale x or y")
     size = ldexp(kept, exponent + spare)
     return size if size >= _SMALLEST else 0.0
+
+
+def __getattr__(name: str) -> "Any":  # until others import it from its home
+    if name != "minus":
+        raise AttributeError(name)
+    return __import__("streamfit._exact.fractions", None, None, ("",)).minus

@@ -8,7 +8,7 @@ from . import FitError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from typing import Any
 
     from .sums import Sums
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _FORGOTTEN = "the sums are impossible: a sample was forgotten that was never learned"
 
 
-def solved(sums: "Sums", first: int, why_redundant: "Callable[[int], str | None]") -> "Solved":
+def solved(sums: "Sums", first: int, why_redundant: "Any") -> "Solved":
     needed = len(sums.exponents) - 1 - first
     if 0 <= sums.n < needed:
         have = {0: "no samples", 1: "only one sample"}.get(sums.n, "only %d samples" % sums.n)
@@ -38,7 +38,8 @@ def solved(sums: "Sums", first: int, why_redundant: "Callable[[int], str | None]
         if pivot < 0:
             raise FitError(_FORGOTTEN)
         if not pivot:
-            raise FitError(why_redundant(k + first) or _too_alike(k + first, needed, first))
+            why = why_redundant and why_redundant(k + first)
+            raise FitError(why or _too_alike(k + first, needed, first))
         for i in range(1, len(top)):
             row, factor = rows[k + i], top[i]
             for j in range(len(row)):

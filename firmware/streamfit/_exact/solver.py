@@ -1,38 +1,35 @@
 """The normal equations S b = (the y column of S), solved in integers."""
 
+from collections import namedtuple
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from typing import Any
 
     from .dyadic import Pair
-    from .elimination import Solved
     from .sums import Sums
 
+# Coefficient j is exactly numerators[j] / denominator. `rows` are the eliminated ones, `squares` is
+# the residual sum of squares times det S, and `freedom` is n less the coefficients.
+Solution = namedtuple(
+    "Solution", ("numerators", "denominator", "rows", "squares", "freedom", "sums")
+)
 
-class Solution:
-    """Coefficient j is exactly numerators[j] / denominator.
 
-    `first` is 1 to leave the constant out. `why_redundant` may word the error for a column.
-    `rows` and `squares` are what the elimination leaves, for scatter.py.
-    """
+def solve(sums: "Sums", first: int, why_redundant: "Any") -> Solution:
+    """`first` is 1 to leave the constant out. `why_redundant` may word the error for a column."""
+    exponents = sums.exponents
+    result = _solved_line(sums) if len(exponents) == 3 and not first else None
+    if not result:
+        from .elimination import solved
 
-    def __init__(
-        self, sums: "Sums", first: int, why_redundant: "Callable[[int], str | None]"
-    ) -> None:
-        exponents = sums.exponents
-        result = _solved_line(sums) if len(exponents) == 3 and not first else None
-        if not result:
-            from .elimination import solved
-
-            result = solved(sums, first, why_redundant)
-        self.rows, self.squares, numerators = result
-        for j in range(1, len(numerators)):
-            if exponents[j]:
-                numerators[j] <<= -exponents[j]
-        self.numerators = numerators
-        self.denominator = self.rows[-1][0] << -exponents[-1]
-        self.freedom = sums.n - len(self.rows)
-        self.sums = sums
+        result = solved(sums, first, why_redundant)
+    rows, squares, numerators = result
+    for j in range(1, len(numerators)):
+        if exponents[j]:
+            numerators[j] <<= -exponents[j]
+    denominator = rows[-1][0] << -exponents[-1]
+    return Solution(numerators, denominator, rows, squares, sums.n - len(rows), sums)
 
 
 def height(numerators: "list[int]", columns: "list[Pair]") -> "Pair":
@@ -46,7 +43,7 @@ def height(numerators: "list[int]", columns: "list[Pair]") -> "Pair":
     return total, unit
 
 
-def _solved_line(sums: "Sums") -> "Solved | None":
+def _solved_line(sums: "Sums") -> "Any":
     """The elimination, written out for a line. Whatever it might refuse is left to it."""
     w, x, y, xx, xy, yy = sums.values
     xx, xy, yy = w * xx - x * x, w * xy - x * y, w * yy - y * y

@@ -8,7 +8,6 @@ A Sums is never changed, so an update is whole once its one assignment is made.
 from collections import namedtuple
 
 from . import MICROPYTHON
-from .dyadic import MAX_INT_BITS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,20 +20,13 @@ def empty(columns: int) -> Sums:
     return Sums(0, 0, 0, [0] * columns, [0] * (columns * (columns + 1) // 2))
 
 
-def limit_bits(columns: int, even: bool) -> int:
+def limit_bits(columns: int, even: bool, board: bool = MICROPYTHON) -> int:
     """Return the widest sum that the solver can take: in a Pico's heap, or in seconds on a host.
 
     Columns of `even` width take twice the heap of a polynomial's, which start narrow.
     """
-    budget = 16_000 >> even if MICROPYTHON else 2_400_000 // columns
-    return min(budget // columns, 2 * MAX_INT_BITS + 128)
-
-
-def within_limit(sums: Sums, even: bool) -> Sums:
-    columns = len(sums.exponents)
-    if max(sums.values) >> limit_bits(columns, even) > 0:
-        raise too_wide("these samples", columns, even)
-    return sums
+    budget = 16_000 >> even if board else 2_400_000 // columns
+    return min(budget // columns, 4224 if board else 32_896)  # the widest int squared, and a count
 
 
 def too_wide(what: str, columns: int, even: bool) -> ValueError:

@@ -1,50 +1,59 @@
-"""A line's sums, kept by the kernel where it is sound.
+"""The sums that samples are added to. A line's are kept by the kernel, where it is sound.
 
 Each sample goes whole into either the kernel's slots or the plain sums, and a reader adds a copy of
 the one to the other. So reading changes nothing, and needs no lock.
 """
 
 from .dyadic import split
-from .fast import kernel
-from .sums import Sums, empty, merged
+from .sums import empty, merged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from .sums import Sums
     from .weights import Weights
-
-_NOTHING = empty(3)
 
 
 class Tally:
-    """`plain` holds what the kernel did not take, and whatever its owner adds or removes."""
+    """A `basis` turns a sample into columns: with none, they are a line's 1, x and y.
 
-    def __init__(self, weights: "Weights") -> None:
-        self.weights = weights
-        self.plain = _NOTHING
-        self._slots = self._new_slots()
-        if kernel:
-            self.learn = kernel.learner(self._slots, self.learn)  # type: ignore[method-assign]
+    `plain` holds what the kernel did not take, and whatever is forgotten, merged or loaded.
+    """
 
-    def learn(self, x: float, y: float, w: float = 1) -> None:
+    def __init__(self, weights: "Weights", basis: "Any" = None) -> None:
+        self.weights, self.basis = weights, basis
+        self.plain = self._empty = empty(basis.count + 2 if basis else 3)
+        self._kernel: Any = None
+        self._slots: Any = []
+        if not basis:
+            from .fast import kernel
+
+            if kernel:
+                self._kernel, self._slots = kernel, kernel.new_slots(weights)
+                self.learn = kernel.learner(self._slots, self.learn)  # type: ignore[method-assign]
+
+    def learn(self, x: "Any", y: float, w: float = 1) -> None:
         """Add a sample. Bad input raises an error and changes nothing."""
-        self.plain = self.weights.added(self.plain, [split(x, "x"), split(y, "y")], (x, y, w))
+        self.plain = self.added(self.plain, (x, y, w))
+
+    def added(self, sums: "Sums", sample: "Any", sign: int = 1) -> "Sums":
+        """Return these sums with a sample (x, y, w) added, or with sign -1 removed."""
+        basis, (x, y, _) = self.basis, sample
+        row = basis.columns(x) + [basis.target(y)] if basis else [split(x, "x"), split(y, "y")]
+        return self.weights.added(sums, row, sample, sign, bool(basis and basis.even))
 
     def reset(self) -> None:
-        self._slots[:], self.plain = self._new_slots(), _NOTHING  # only the first store can fail
+        slots = self._kernel.new_slots(self.weights) if self._kernel else []
+        self._slots[:], self.plain = slots, self._empty  # only the first store can fail
 
-    def sums(self) -> Sums:
+    def sums(self) -> "Sums":
         """Return everything learned, as it was at one instant."""
-        if not kernel:
-            return self.plain
-        while True:
+        kernel, slots = self._kernel, self._slots
+        while kernel:
             # MicroPython runs a soft timer's callback only at a jump, and this line has none.
-            plain, slots = self.plain, self._slots[:]
-            if slots[kernel.UNTIL_CARRY] == self._slots[kernel.UNTIL_CARRY]:  # no hard one either
-                break
-        tallied = kernel.sums_of(slots)
-        return tallied if plain is _NOTHING else merged(plain, tallied)
-
-    def _new_slots(self) -> "Any":
-        return kernel.new_tally(self.weights) if kernel else []
+            plain, copy = self.plain, slots[:]
+            if copy[kernel.UNTIL_CARRY] == slots[kernel.UNTIL_CARRY]:  # no hard one ran either
+                sums = kernel.sums_of(memoryview(copy))
+                return sums if plain is self._empty else merged(plain, sums)
+        return self.plain

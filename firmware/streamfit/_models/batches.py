@@ -1,8 +1,8 @@
-"""Many samples at once: from sequences, from arrays of readings, or from another model."""
+"""Many samples at once: from sequences, or from arrays of readings."""
 
 from array import array
 
-from .._exact.dyadic import minus
+from .parts import absorb, fresh, sums_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -10,13 +10,17 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .._exact.sums import Sums
-    from .basis import Basis
 
 _END = object()
 _SIZED = list, tuple, range, array
 
 
-def block_sums(xs: "Any", ys: "Any") -> "Sums | None":
+def learn_many(model: "Any", xs: "Any", ys: "Any", ws: "Any") -> None:
+    block = model.fast_path and ws is None and _block_sums(xs, ys)
+    absorb(model, block or sums_of(_taught(fresh(model), xs, ys, ws)))
+
+
+def _block_sums(xs: "Any", ys: "Any") -> "Sums | None":
     """Return a line's sums, if these are arrays that the native loops take."""
     if type(ys) is not array:
         return None
@@ -27,10 +31,10 @@ def block_sums(xs: "Any", ys: "Any") -> "Sums | None":
     return sums_of_readings(xs, ys)
 
 
-def taught(model: "Any", xs: "Any", ys: "Any", ws: "Any") -> "Any":
+def _taught(model: "Any", xs: "Any", ys: "Any", ws: "Any") -> "Any":
     learn = model.learn
     if ws is None and type(xs) in _SIZED and type(ys) in _SIZED and len(xs) == len(ys):
-        for x, y in zip(xs, ys):  # samples() takes longer than a line's learn()
+        for x, y in zip(_items(xs), _items(ys)):  # samples() takes longer than a line's learn()
             learn(x, y)
     else:
         for x, y, w in samples(xs, ys, ws):
@@ -38,17 +42,11 @@ def taught(model: "Any", xs: "Any", ys: "Any", ws: "Any") -> "Any":
     return model
 
 
-def same_columns(a: "Basis", b: "Basis") -> bool:
-    """Return whether the sums of these two bases mean the same."""
-    forms = [(type(c), c.first, c.count, c.powers, c.log_x, c.y_form) for c in (a, b)]
-    return forms[0] == forms[1] and not any(minus(p, q)[0] for p, q in zip(a.breaks, b.breaks))
-
-
 def samples(xs: "Any", ys: "Any", ws: "Any") -> "Iterator[tuple[Any, Any, Any]]":
     """Yield (x, y, w), and raise ValueError if the three differ in length."""
-    more_ys, more_ws = iter(ys), iter(() if ws is None else ws)
+    more_ys, more_ws = iter(_items(ys)), iter(() if ws is None else _items(ws))
     count = 0
-    for x in xs:
+    for x in _items(xs):
         y, w = next(more_ys, _END), 1 if ws is None else next(more_ws, _END)
         if y is _END or w is _END:
             raise _unequal("ys" if y is _END else "ws", count, "xs")
@@ -57,6 +55,13 @@ def samples(xs: "Any", ys: "Any", ws: "Any") -> "Iterator[tuple[Any, Any, Any]]"
     for name, rest in (("ys", more_ys), ("ws", more_ws)):
         if next(rest, _END) is not _END:
             raise _unequal("xs", count, name)
+
+
+def _items(values: "Any") -> "Any":
+    """A board's range wraps its items at 2**30, as for timestamps, though its start is right."""
+    if type(values) is range and max(abs(values.start), abs(values.stop)) >> 30:
+        return (values.start + values.step * i for i in range(len(values)))
+    return values
 
 
 def _unequal(shorter: str, count: int, longer: str) -> ValueError:

@@ -9,6 +9,7 @@ from math import floor, log
 from .._exact import FitError
 from .._exact.dyadic import PRECISION, ratio, root_of_ratio, split
 from .._exact.sums import entry
+from .parts import parts_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +27,11 @@ _MOST_DIGITS = 8 if PRECISION == 24 else 17
 _REACH = 2.5  # the data are taken to lie within this many standard deviations of their mean
 
 
-def equation(basis: "Basis", solution: "Solution", x: "Any", y: str) -> str:
+def equation_of(fit: "Any", x: "Any" = "x", y: str = "y") -> str:
+    """Return any fit's equation with these names. For several inputs, x may be a list of them."""
+    if not hasattr(fit, "_solution"):  # it is not a sum of columns, and words its own
+        return fit._equation(x, y)
+    basis, solution = parts_of(fit)
     sums = solution.sums
     inputs = _input_names(basis, x)
     tolerance = _tolerance(basis, sums)
@@ -54,7 +59,7 @@ def centred(fit: "Any", centre: float, scale: float = 1) -> "tuple[list[int], in
     """Return the exact coefficients of t = (u - centre) / scale, over one denominator."""
     (top, a), (step, b) = split(centre, "centre"), split(scale, "scale")
     unit = min(a, b, 0)
-    basis, solution = fit._parts()
+    basis, solution = parts_of(fit)
     return _substituted(basis, solution, top << a - unit, step << b - unit, 1 << -unit)
 
 

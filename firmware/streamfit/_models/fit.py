@@ -1,13 +1,12 @@
 """A fitted curve. Each number is worked out exactly when asked for, and rounded once."""
 
 from .._exact.dyadic import ratio
-from .._exact.solver import Solution, height
+from .._exact.solver import height, solve
 from .._exact.sums import Sums
 from .basis import Basis
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
     from .intervals import Interval
@@ -21,7 +20,7 @@ class Fit:
 
     def __init__(self, basis: Basis, sums: Sums, divisor: int = 1) -> None:
         self._basis = basis
-        self._solution = Solution(sums, basis.first, basis.why_redundant)
+        self._solution = solve(sums, basis.first, basis.why_redundant)
         self._divisor = divisor  # of all the sums, after a change of units
 
     @property
@@ -64,7 +63,8 @@ class Fit:
         return residual_sd(self._solution, self._divisor)
 
     def predict(self, x: "Any") -> float:
-        return self._predictor()(x)
+        top, exponent = height(self._solution.numerators, self._basis.columns(x))
+        return self._basis.y_at(ratio(top, self._solution.denominator, exponent))
 
     def inverse(self, y: float, *, origin: float = 0) -> float:
         """Return x - origin where the curve gives y, or raise FitError: none does, or several."""
@@ -95,26 +95,8 @@ class Fit:
 
         return of_fit(self)
 
-    def _parts(self) -> "tuple[Basis, Solution]":
-        return self._basis, self._solution
-
     def _coefficient(self, j: int) -> float:
         return ratio(self._solution.numerators[j], self._solution.denominator)
-
-    def _equation(self, x: "Any" = "x", y: str = "y") -> str:
-        from .equation import equation
-
-        return equation(self._basis, self._solution, x, y)
-
-    def _predictor(self) -> "Callable[[Any], float]":
-        basis, solution = self._basis, self._solution
-        numerators, denominator = solution.numerators, solution.denominator
-
-        def predict(x: "Any") -> float:
-            top, exponent = height(numerators, basis.columns(x))
-            return basis.y_at(ratio(top, denominator, exponent))
-
-        return predict
 
     def _intervals(self) -> "Any":
         from .intervals import Intervals
@@ -136,15 +118,8 @@ def fit_of_sums(sums: Sums, scales: "tuple[int, int, int]" = (1, 1, 1)) -> Fit:
     return Fit(Basis(), Sums(*sums[:4], values), factors[0])
 
 
-def predictor_of(fit: "Any") -> "Callable[[float], float]":
-    """Return a function like fit.predict that holds none of the sums."""
-    return fit._predictor()
-
-
-def equation_of(fit: "Any", x: "Any" = "x", y: str = "y") -> str:
-    """Return the equation with these names. For several inputs, x may be a list of them."""
-    return fit._equation(x, y)
-
-
-def parts_of(fit: Fit) -> "tuple[Basis, Solution]":
-    return fit._parts()
+def __getattr__(name: str) -> "Any":  # until others import these from their homes
+    if name[0] == "_":
+        raise AttributeError(name)
+    home = "equation" if name == "equation_of" else "parts"
+    return getattr(__import__("streamfit._models." + home, None, None, ("",)), name)

@@ -8,16 +8,8 @@ from collections import namedtuple
 from math import sqrt
 
 from .._exact import FitError
-from .._exact.dyadic import (
-    PRECISION,
-    bit_length,
-    ratio,
-    ratio_from,
-    real,
-    root_of_ratio,
-    shifted,
-    shown,
-)
+from .._exact.dyadic import PRECISION, bit_length, ratio, real, root_of_ratio, shifted, shown
+from .._exact.fractions import ratio_from
 from .._exact.solver import height
 from .._exact.sums import entry
 

@@ -1,28 +1,20 @@
-"""The one table of the kinds of curve, and of the two that wrap one. Reading it imports none."""
+"""The table of kinds as records, and the short names in it. Reading it imports no model."""
 
 from collections import namedtuple
+
+from .._exact.dyadic import shown
+from . import TABLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# `export` is the public class, and `module` its file in this folder. `tag` marks it in saved bytes.
-# `names` are for `--model` and a board's settings. `calibrates` is whether it can be a calibration.
-Kind = namedtuple("Kind", ("export", "module", "tag", "names", "calibrates"))
+Kind = namedtuple("Kind", ("export", "module", "tag", "calibrates", "names"))
 
-KINDS = (
-    Kind("LinearRegression", "linear", "line", "line origin", True),
-    Kind("PolynomialRegression", "polynomial", "polynomial", "polyN", True),
-    Kind("ExponentialRegression", "transformed", "exponential", "exp", True),
-    Kind("LogarithmicRegression", "transformed", "logarithmic", "log", True),
-    Kind("PowerRegression", "transformed", "power", "power", True),
-    Kind("SteinhartHart", "transformed", "steinhart", "steinhart", True),
-    Kind("TableRegression", "table", "table", "table", True),
-    Kind("PiecewiseRegression", "piecewise", "piecewise", "", True),
-    Kind("MultipleRegression", "multiple", "multiple", "", False),
-    Kind("Window", "window", "window", "", False),
-    Kind("Curve", "curve", "curve", "", False),
-)
+
+def kinds() -> "list[Kind]":
+    rows = [row.split() for row in TABLE.splitlines()]
+    return [Kind(row[0], row[1], row[2], row[3] == "+", row[4:]) for row in rows]
 
 
 def class_of(kind: Kind) -> "Any":
@@ -48,13 +40,17 @@ def model_named(name: str, **options: "Any") -> "Any":
 
 
 def _by_name(calibrating: bool) -> "list[tuple[str, Kind]]":
-    kinds = [kind for kind in KINDS if kind.calibrates or not calibrating]
-    return [(name, kind) for kind in kinds for name in kind.names.split()]
+    allowed = [kind for kind in kinds() if kind.calibrates or not calibrating]
+    return [(name, kind) for kind in allowed for name in kind.names]
 
 
 def _named(name: object, calibrating: bool) -> "tuple[Kind, int]":
     for known, kind in _by_name(calibrating):
-        for degree in range(2, 100) if "N" in known else (0,):
-            if name == known.replace("N", str(degree)):
-                return kind, degree
-    raise ValueError("model must be %s, not %.60r" % (names_in_words(calibrating), name))
+        if known[-1] != "N":
+            if name == known:
+                return kind, 0
+        elif isinstance(name, str) and name.startswith(known[:-1]):
+            digits = name[len(known) - 1 :]
+            if digits in map(str, range(2, 100)):
+                return kind, int(digits)
+    raise ValueError("model must be %s, not %s" % (names_in_words(calibrating), shown(name)))

@@ -18,19 +18,18 @@ class MultipleRegression(Model):
     _MAY_PASS_ORIGIN = True
 
     def __init__(self, inputs: int, **options: "Any") -> None:
-        self._shape = (whole(inputs, "inputs", 1, 8 if MICROPYTHON else 32),)
+        self._inputs = whole(inputs, "inputs", 1, 8 if MICROPYTHON else 32)
         super().__init__(**options)
 
-    def _new_basis(self, first: int) -> Basis:
-        return _Inputs(first, self._shape[0])
+    def _new_basis(self) -> Basis:
+        return _Inputs(self._inputs)
 
 
 class _Inputs(Basis):
     tuples = even = True
 
-    def __init__(self, first: int, count: int) -> None:
-        super().__init__(first)
-        self.count = count
+    def __init__(self, count: int) -> None:
+        self.count, self.shape = count, (count,)
         self._names = ["x[%d]" % i for i in range(count)]
 
     def columns(self, x: "Any") -> "list[Pair]":

@@ -1,7 +1,8 @@
 """Joined straight lines, y = b0 + b1 x + sum(c[k] * max(0, x - breaks[k]))."""
 
 from .._exact import MICROPYTHON
-from .._exact.dyadic import lossless, minus, shown, split
+from .._exact.dyadic import lossless, shown, split
+from .._exact.fractions import minus
 from .basis import Basis
 from .model import Model
 
@@ -26,19 +27,18 @@ class PiecewiseRegression(Model):
         kept = [lossless(value, "a break") for _, value in given]
         if not 1 <= len(kept) <= _MOST_BREAKS:
             raise ValueError("need 1 to %d breaks, not %s" % (_MOST_BREAKS, shown(breaks)))
-        self._shape = (kept,)
+        self._breaks = kept
         super().__init__(**options)
 
-    def _new_basis(self, first: int) -> Basis:
-        return _Hinges(self._shape[0])
+    def _new_basis(self) -> Basis:
+        return _Hinges(self._breaks)
 
 
 class _Hinges(Basis):
     even = True
 
     def __init__(self, breaks: "list[Any]") -> None:
-        super().__init__()
-        self._given = breaks
+        self.shape = (breaks,)
         self.breaks = [split(value, "a break") for value in breaks]
         self.count = len(breaks) + 1
         for below, above in zip(self.breaks, self.breaks[1:]):
@@ -52,4 +52,4 @@ class _Hinges(Basis):
     def why_redundant(self, column: int) -> "str | None":
         if column == 1:
             return None
-        return "too few distinct x on one side of the break at " + shown(self._given[column - 2])
+        return "too few distinct x on one side of the break at " + shown(self.shape[0][column - 2])

@@ -1,7 +1,8 @@
 """Straight lines joined at exact points, with the first and the last going on for ever."""
 
 from .._exact import FitError
-from .._exact.dyadic import minus, ratio, ratio_from, shown, split
+from .._exact.dyadic import ratio, shown, split
+from .._exact.fractions import minus, ratio_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

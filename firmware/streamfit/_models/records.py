@@ -3,8 +3,9 @@
 import sys
 
 from .._exact.dyadic import shown
-from .._saved.codec import decode, encode
-from .kinds import KINDS, Kind, class_of
+from .._saved.codec import decode, encode, sums_from, sums_record
+from .kinds import Kind, class_of, kinds
+from .parts import basis_of, made, options_of, sums_of, tally_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +24,12 @@ def load(path: object) -> "Any":
     return read(path, from_record)
 
 
+def save(learner: "Any", path: object) -> None:
+    from .._saved.files import write
+
+    write(path, learner.to_bytes())
+
+
 def to_bytes(learner: object) -> bytes:
     return encode(record_of(learner))
 
@@ -31,25 +38,37 @@ def record_of(learner: "Any") -> "list[Any]":
     kind = kind_of(learner)
     if not kind:
         raise TypeError("%s has no row in the table of kinds" % type(learner).__name__)
-    return [kind.tag] + learner._fields()
+    if hasattr(learner, "_fields"):
+        return [kind.tag] + learner._fields()
+    return [kind.tag, basis_of(learner).shape, options_of(learner), sums_record(sums_of(learner))]
 
 
 def from_record(record: "Any") -> "Any":
-    for kind in KINDS:
+    for kind in kinds():
         if kind.tag == record[0]:
-            return class_of(kind)._from_fields(record[1:])
+            return _from_fields(class_of(kind), record[1:])
     raise ValueError("it holds %s, which is not a model" % shown(record[0]))
+
+
+def _from_fields(cls: "Any", fields: "Any") -> "Any":
+    if hasattr(cls, "_from_fields"):
+        return cls._from_fields(fields)
+    shape, options, sums = fields
+    model = made(cls, shape, options)
+    basis = basis_of(model)
+    tally_of(model).plain = sums_from(sums, basis.count + 2, basis.even)
+    return model
 
 
 def kind_of(value: object) -> "Kind | None":
     """Return the row of the value's class. A subclass's row comes after that of its parent."""
-    for kind in reversed(KINDS):
+    for kind in reversed(kinds()):
         if "streamfit._models." + kind.module in sys.modules and isinstance(value, class_of(kind)):
             return kind
     return None
 
 
-def copy_of(learner: "Any") -> "Any":
+def copy(learner: "Any") -> "Any":
     """Return a learner that shares no state with this one, but what a subclass has added."""
     state = from_bytes(to_bytes(learner)).__dict__
     twin = object.__new__(type(learner))

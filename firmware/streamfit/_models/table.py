@@ -7,7 +7,8 @@ last point, the line that ends there goes on.
 from collections import namedtuple
 
 from .._exact import MICROPYTHON, FitError
-from .._exact.dyadic import lossless, minus, ratio, real, root_of_ratio, shown, split
+from .._exact.dyadic import lossless, ratio, real, root_of_ratio, shown, split
+from .._exact.fractions import minus
 from .._exact.sums import Sums, empty, merged, skipping
 from .._exact.weights import Weights
 from .model import Learner

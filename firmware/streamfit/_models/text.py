@@ -1,23 +1,29 @@
 """What a learner and a fit print at the REPL."""
 
 from .._exact import FitError
+from .equation import equation_of
+from .parts import sums_of, title_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
 
-def of_learner(title: str, counts: "Any", make_fit: "Callable[[], Any]") -> str:
-    text = "%s  %d sample%s" % (title, counts.n, "" if counts.n == 1 else "s")
+def heading(learner: "Any") -> str:
+    counts = sums_of(learner)
+    text = "%s  %d sample%s" % (title_of(learner), counts.n, "" if counts.n == 1 else "s")
     for count, what in ((counts.skipped, "skipped"), (counts.clamped, "clamped")):
         if count:
             text += ", %d %s" % (count, what)
+    return text
+
+
+def of_learner(learner: "Any") -> str:
     try:
-        fit = make_fit()
+        fit = learner.fit()
     except FitError as error:
-        return "%s\nno fit: %s" % (text, error)
-    return text + "\n" + _described(fit, False)
+        return "%s\nno fit: %s" % (heading(learner), error)
+    return heading(learner) + "\n" + _described(fit, False)
 
 
 def of_fit(fit: "Any") -> str:
@@ -27,7 +33,7 @@ def of_fit(fit: "Any") -> str:
 def _described(fit: "Any", in_full: bool) -> str:
     lines = []
     try:
-        lines.append(fit._equation("x", "y"))
+        lines.append(equation_of(fit))
         getattr(fit, "coefficients", None)  # a centred equation can hide one that is past a float
         if in_full:
             if fit.residual_sd is not None and fit.stderrs:

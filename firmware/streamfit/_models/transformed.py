@@ -6,6 +6,7 @@ from .._exact import DomainError, FitError
 from .._exact.dyadic import PRECISION, real, shown, split
 from .basis import Basis
 from .model import Model
+from .polynomial import Powers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,34 +19,34 @@ _MOST_EXPONENT = 88.7 if PRECISION == 24 else 709.7
 class LogarithmicRegression(Model):
     """y = a + b ln x. Its coefficients are (a, b)."""
 
-    def _new_basis(self, first: int) -> Basis:
+    def _new_basis(self) -> Basis:
         return _Transformed(log_x=True, y_form="y")
 
 
 class ExponentialRegression(Model):
     """y = a e^(b x), fitted as a line in ln y. Its coefficients are (a, b)."""
 
-    def _new_basis(self, first: int) -> Basis:
+    def _new_basis(self) -> Basis:
         return _Transformed(log_x=False, y_form="ln")
 
 
 class PowerRegression(ExponentialRegression):
     """y = a x^b, fitted as a line in ln x and ln y. Its coefficients are (a, b)."""
 
-    def _new_basis(self, first: int) -> Basis:
+    def _new_basis(self) -> Basis:
         return _Transformed(log_x=True, y_form="ln")
 
 
 class SteinhartHart(Model):
     """A thermistor: 1/K = A + B ln R + C (ln R)^3, with x in ohms and y in Celsius."""
 
-    def _new_basis(self, first: int) -> Basis:
+    def _new_basis(self) -> Basis:
         return _Transformed(log_x=True, y_form="kelvin", powers=(1, 3))
 
 
-class _Transformed(Basis):
+class _Transformed(Powers):
     def __init__(self, log_x: bool, y_form: str, powers: "tuple[int, ...]" = (1,)) -> None:
-        super().__init__(0, powers)
+        super().__init__(powers)
         self.log_x, self.y_form = log_x, y_form
 
     def input(self, x: float) -> "Pair":

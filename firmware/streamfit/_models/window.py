@@ -4,7 +4,8 @@ from .._exact import MICROPYTHON
 from .._exact.dyadic import bit_length, lossless, shown, whole
 from .._exact.sums import Sums, empty, entry, units
 from .fit import Fit
-from .model import Learner, Model, basis_of, title_of, updated
+from .model import Learner, Model
+from .parts import basis_of, fresh, tally_of, title_of
 from .ring import new_ring
 
 TYPE_CHECKING = False
@@ -32,8 +33,8 @@ class Window(Learner):
             raise TypeError("a Window takes a model that can forget, like a line, not " + name)
         if model.n or model.skipped:
             raise ValueError("a Window takes an empty model: reset() this one, or make another")
-        self._model = model._fresh()  # it stays empty, and names the curve in a saved window
-        self._basis, self._weights = basis_of(model), model._weights
+        self._model = fresh(model)  # it stays empty, and names the curve in a saved window
+        self._basis, self._rules = basis_of(self._model), tally_of(self._model)
         self._width = _width(self._basis)
         self._size = whole(size, "size", 1, _MOST_NUMBERS // self._width)
         self.reset()
@@ -65,8 +66,8 @@ class Window(Learner):
         if count >= self._size:
             start = (count - self._size) * self._width
             oldest = _sample(self._basis, [ring.get(start + i) for i in range(self._width)])
-            sums = _narrowed(updated(self._basis, self._weights, sums, oldest, -1))
-        sums = updated(self._basis, self._weights, sums, (x, y, w))
+            sums = _narrowed(self._rules.added(sums, oldest, -1))
+        sums = self._rules.added(sums, (x, y, w))
         # The ring has room for a spare sample, so this one is unseen until the state is stored.
         at = count * self._width
         for value in (list(x) if self._basis.tuples else [x]) + [y, w]:
