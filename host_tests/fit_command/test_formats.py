@@ -69,7 +69,7 @@ def test_logs_that_need_a_word_from_the_user(command, arguments, cause):
         ("esphome.log", {}, (30, 0.81267)),
         ("radio.jsonl", {}, (180, 140)),
         ("light.lvm", {}, (1, 2.1429)),
-        ("light.lvm", {"y": "Light"}, (1, 757.9494)),
+        ("light.lvm", {"x": "1", "y": "Light"}, (1, 757.9494)),
         ("points.xlsx", {"sheet": "1"}, (400, 514)),
         ("points.yaml", {}, (40, 38.2)),
         ("two_entities.csv", {"where": "entity_id == 'sensor.tank_level'"}, (600, 79.3)),

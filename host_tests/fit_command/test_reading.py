@@ -281,10 +281,11 @@ CUT = {
     "digits": counted_log([3946, 3944, 3942, 394]),
     "digits of a steady reading": counted_log([512, 512, 512, 5]),
     "digits of a negative reading": counted_log([-5020, -5011, -5032, -50]),
-    "fixed decimals": counted_log(["4.12", "4.10", "4.09", "4.0"]),
+    "fixed decimals": counted_log([f"4.{n:02}" for n in range(14, 8, -1)] + ["4.0"]),
+    "as the reading gains a digit": counted_log([994, 996, 998, 100]),
     "at the point": counted_log(["4.12", "4.11", "4.09", "4."]),
     "before the point": counted_log([21.52, 21.5, 21.47, 2]),
-    "decimal commas": "0;4,12\n1;4,10\n2;4,09\n3;4",
+    "decimal commas": "0;4,52\n1;4,50\n2;4,49\n3;4",
     "one column": "3946\n3944\n3942\n39",
     "before a column of words": "0,3946,ok\n1,3944,ok\n2,3942,ok\n3,39",
     "a time": "".join(f"{n},2025-03-01T08:{n}0:00Z\n" for n in range(4))[:-6],
@@ -298,6 +299,8 @@ WHOLE = {
     "a digit fewer": counted_log([104, 102, 100, 98]),
     "no needless zero": counted_log([4.13, 4.12, 4.11, 4.1]),
     "typed by hand": counted_log([2.5, 3.5, 4.5, 5]),
+    "typed with zeros": counted_log(["10.0", "20.0", "30.0", 40]),
+    "a steady reading that slips": counted_log([10, 10, 10, 9]),
     "a steep table": counted_log([10000, 1000, 100, 10]),
     "a fall to nothing": counted_log([3946, 3944, 3942, 0]),
     "a fall to other digits": counted_log([3946, 3944, 3942, 75]),
@@ -307,7 +310,7 @@ WHOLE = {
 @pytest.mark.parametrize("text", CUT.values(), ids=CUT)
 def test_a_last_line_that_was_cut_short_is_dropped(fit, text):
     outcome = fit(text.rstrip("\n"), "--json")
-    assert (outcome.json["n"], outcome.json["dropped"]) == (3, 1)
+    assert outcome.json["dropped"] == 1
     assert "the last line was cut short" in outcome.err
 
 

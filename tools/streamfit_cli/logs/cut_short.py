@@ -13,7 +13,8 @@ from .numbers import rough_value
 from .times import time_kind
 
 RECENT = 20  # cells above that are worth looking at
-_ENDING = re.compile(r"(?P<whole>\d+)(?:(?P<mark>[.,])(?P<decimals>\d*))?$")
+_FEWEST_FOR_A_HABIT = 6  # rows with the same number of decimals
+_ENDING = re.compile(r"\d(?:[.,](?P<decimals>\d*))?$")
 
 
 def is_cut_short(cell: str, above: Sequence[str]) -> bool:
@@ -38,12 +39,16 @@ def _lacks_decimals(ending: re.Match[str], numbers: list[str]) -> bool:
     if len(set(map(len, decimals))) != 1 or len(ending["decimals"] or "") >= len(decimals[0]):
         return False
     # Someone who types 1.5, 2.5, 3.5 and 4 would not have typed a 0 at the end of a number.
-    return ending["decimals"] == "" or any(digits.endswith("0") for digits in decimals)
+    is_padded = len(decimals) >= _FEWEST_FOR_A_HABIT and any(d.endswith("0") for d in decimals)
+    return is_padded or ending["decimals"] == ""
 
 
 def _lacks_digits(cell: str, value: float, ending: re.Match[str], numbers: list[str]) -> bool:
     """39 under 3946, 3944 and 3942: far off as it stands, and in line with more digits."""
-    if len(cell) >= len(numbers[-1]):
+    scales = [10.0**more for more in range(1, 20)] if value and ending["decimals"] is None else []
+    if len(cell) < len(numbers[-1]) and re.search("[.,]", "".join(numbers)):
+        scales.append(1)  # decimals may be all that is missing
+    if not scales or len(cell) > len(numbers[-1]):
         return False
     values = [rough_value(number) or 0 for number in numbers]
     steps = [after - before for before, after in pairwise(values)]
@@ -52,7 +57,6 @@ def _lacks_digits(cell: str, value: float, ending: re.Match[str], numbers: list[
     if cell.startswith("-"):
         value, expected = -value, -expected
     miss, place = abs(value - expected), 10.0 ** -len(ending["decimals"] or "")
-    scales = [1] if ending["mark"] or not value else [10**more for more in range(20)]
     nearest = min(max(value * k - expected, expected - (value + place) * k, 0) for k in scales)
     # Readings that hardly move give no measure of a usual step, so allow them 2% as well.
     usual = 6 * scatter + 2 * median(map(abs, steps)) + 0.02 * abs(expected)

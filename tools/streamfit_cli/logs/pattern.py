@@ -63,7 +63,7 @@ def time_span(cells: list[str], time_format: str | None) -> tuple[int, ...]:
         for start in range(len(cells) - length + 1):
             end = start + length
             # The only reading in a row must not be taken for the year.
-            if any(forms[:start] + forms[end:]) and _make_a_time(cells[start:end]):
+            if _make_a_time(cells[start:end]) and any(forms[:start] + forms[end:]):
                 return tuple(range(start, end))
     return ()
 

@@ -27,8 +27,8 @@ def read_series(
     mark = MARKS.get(decimal or "")
     opened = open_log(path, encoding=encoding, decimal=mark, time_format=time_format, sheet=sheet)
     with opened as log:
-        first, second = _first_two(log)
-        x, y = x or (first), y or second
+        if x is None and y is None:
+            x, y = _first_two(log)
         samples = Samples(log, Choice([x] if x else None, y, None, None, where))
         batches = samples.batches(lambda share: None)
         series = [pair for batch in batches for pair in zip(batch.xs[0], batch.ys, strict=True)]
@@ -44,9 +44,9 @@ def read_series(
 def _first_two(log: Log) -> tuple[str | None, str | None]:
     """Where `fit` would ask which columns to use, take the first two, with a time as the first."""
     columns = log.numeric_columns()
-    if len(columns) <= 2 or log.table.axes:
+    if len(columns) < 2 or log.table.axes:
         return None, None
-    if log.table.header:
+    if log.table.header and len(columns) > 2:
         columns = [column for column in columns if not names_a_sensor(column, is_log=True)]
     columns[:2] = sorted(columns[:2], key=lambda column: not column.is_time)
     readings = [column for column in columns[1:] if not column.is_time]
