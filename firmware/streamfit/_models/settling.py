@@ -59,14 +59,12 @@ class SettlingRegression(Learner):
         return fit_settling(parts(marks), _x_at(marks[0].time), _x_at(marks[-1].time))
 
     def __repr__(self) -> str:
-        from .text import of_learner
+        from .text import heading
 
         try:
-            fit = self.fit()
+            return "%s\n%r" % (heading(self), self.fit())  # an equation alone would hide a warning
         except FitError:
             return super().__repr__()
-        counts = of_learner(self._title(), self._current(), lambda: fit).split("\n")[0]
-        return "%s\n%r" % (counts, fit)  # an equation alone would hide the fit's warning
 
     def _extended(self, marks: "Marks", x: float, y: float, w: float) -> "Marks":
         now, pair = marks[-1], split(x, "x")
@@ -93,15 +91,17 @@ class SettlingRegression(Learner):
 
     @classmethod
     def _from_fields(cls, fields: "Any") -> "SettlingRegression":
+        (zero, one, most), saved = fields
+        return cls(near_zero=zero, near_one=one, max_weight=most)._restored(saved)
+
+    def _restored(self, saved: "Any") -> "SettlingRegression":
         from .._saved.codec import sums_from
 
-        (near_zero, near_one, max_weight), saved = fields
         times = [time for time, _ in saved]
         if not 0 < len(times) <= _MOST_MARKS or times != sorted(map(int, times)):
             raise ValueError("its buckets are damaged")
-        model = cls(near_zero=near_zero, near_one=near_one, max_weight=max_weight)
-        model._marks = tuple(Mark(time, 0, 0, sums_from(sums, 3)) for time, sums in saved)
-        return model
+        self._marks = tuple(Mark(time, 0, 0, sums_from(sums, 3)) for time, sums in saved)
+        return self
 
 
 def _x_at(time: int) -> float:

@@ -8,7 +8,8 @@ from collections import namedtuple
 from math import exp, log, sqrt
 
 from .._exact import FitError
-from .._exact.dyadic import minus, ratio, real, shown, split
+from .._exact.dyadic import ratio, real, shown, split
+from .._exact.fractions import minus
 from .._exact.student import quantile
 
 TYPE_CHECKING = False
