@@ -8,7 +8,6 @@ import pytest
 from matplotlib import image
 
 import streamfit
-from streamfit_cli.plot import terminal_plot
 
 LOG = "counts,grams\n100,1\n200,3.5\n300,5\n400,oops\n500,9\n"
 
@@ -62,29 +61,6 @@ def test_a_files_text_stays_text(fit, tmp_path):
     assert '"[red]$\\frac$"' in outcome.out
     assert "g\\x1b[2J" in outcome.out
     assert "[red]$\\frac$" in (tmp_path / "fit.svg").read_text()
-
-
-@pytest.mark.parametrize(
-    "points",
-    [
-        [],
-        [(1, 0)],
-        [(1e-300, 1e300), (2e-300, -1e300)],
-        [(0, 1.7e308), (1, -1.7e308)],
-        [(10**18, 5), (10**18 + 1, 5)],
-        [(0, float("nan")), (1, 2)],
-    ],
-)
-def test_a_terminal_plot_of_any_points_has_the_height_asked_for(points):
-    lines = terminal_plot(points, points, x_label="t", y_label="v", height=12).plain.split("\n")
-    assert (len(lines), lines[0], lines[-1].strip()) == (12, "v", "t")
-
-
-def test_a_terminal_plot_puts_points_in_their_corners():
-    lines = terminal_plot([(0, 9), (5, 1)], [], x_label="", y_label="", height=10).plain.split("\n")
-    assert lines[2].lstrip().startswith("9┤•")
-    assert lines[-4].lstrip().startswith("1┤")
-    assert lines[-4].endswith("•│")
 
 
 def test_plot_writes_a_picture(fit, tmp_path):
@@ -142,3 +118,25 @@ def test_the_log_is_safe_under_another_name(command, tmp_path):
         done = subprocess.run(arguments, stdin=redirected, capture_output=True, timeout=60)
     assert b"overwrite" in done.stderr
     assert log.read_text() == LOG
+
+
+@pytest.mark.parametrize(
+    ("header", "step", "start", "expected"),
+    [
+        ("millis", 60_000, 0, ["per hour 120 ", "time (min)", "that is 41 min after"]),
+        ("c1", 3600, 1_700_000_000, ["per hour 2 ", "Nov", "2023-11-19 02:13:20 UTC"]),
+        ("uptime (s)", 86_400, 0, ["per day 2 ", "time (days)"]),
+        ("day", 1, 0, ["that is 41 days after"]),
+    ],
+)
+def test_a_time_is_told_in_units_that_suit_it(fit, header, step, start, expected):
+    rows = [(header, "mm"), *((start + n * step, 2 * n) for n in range(60))]
+    text = " ".join(fit(rows, "--when", "200").out.split())
+    assert [part for part in expected if part not in text] == []
+
+
+def test_the_plots_mark_what_was_found(fit, tmp_path):
+    rows = [(n, 9999 if n == 50 else 100 - n % 40 + n * n % 7 / 10) for n in range(70)]
+    fit(rows, "--robust", "--since-change", "--when", "50", "--plot", "fit.svg")
+    picture = (tmp_path / "fit.svg").read_text()
+    assert [word for word in ("outlier", "change", "95%") if word not in picture] == []

@@ -68,3 +68,30 @@ def test_massart(command, data_dir):
     result = command(data_dir / "published/massart97ex3_means.csv", *flags).json
     assert result["coefficients"] == approx([3.482683, 1.963614])
     assert result["stderrs"] == approx([1.160815, 0.0676709])
+
+
+def test_soil_since_its_last_watering(real):
+    flags = "soil_moisture.csv", "-x1", "-y2"
+    assert "changed" in real(*flags, "--json").json["warnings"]
+    result = real(*flags, "--since-change", "--json").json
+    assert (result["n"], result["coefficients"][1]) == (258, approx(1.41173e-4, rel=1e-5))
+
+
+def test_heater(real):
+    flags = "heater_steps.csv", "-x1", "-y3", "--json"
+    assert real(*flags).json["warnings"] == ["changed"]
+    result = real(*flags, "--model", "settling", "--where", "215 <= c1 <= 402").json
+    assert (result["final"], result["tau"]) == approx((300.02, 160.3), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "teensy_vs_keithley.csv -x V_in -y V_2x",
+        "esp32_linearity_report.csv -x Voltage -y Mean",
+        "thermistor_hotend.csv",
+        "distance_sensor.csv -x reading -y cm",
+    ],
+)
+def test_no_calibration_is_accused(real, flags):
+    assert not {"outliers", "changed"} & set(real(*flags.split(), "--json").json["warnings"])

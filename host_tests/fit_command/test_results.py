@@ -8,7 +8,7 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 
-from streamfit_cli.fit import analysis
+from streamfit_cli.fit import residuals, spool
 
 ANSCOMBE_X = [10, 8, 13, 9, 11, 14, 6, 4, 12, 7, 5]
 ANSCOMBE_1 = [8.04, 6.95, 7.58, 8.81, 8.33, 9.96, 7.24, 4.26, 10.84, 4.82, 5.68]
@@ -54,6 +54,8 @@ def test_each_model_matches_statsmodels(fit, model):
         "residual_sd",
         "dropped",
         "warnings",
+        "model",
+        "outliers",
     ]
     assert result["coefficients"] == pytest.approx(coefficients, rel=1e-8)
     assert result["stderrs"] == pytest.approx(stderrs, rel=1e-8)
@@ -103,9 +105,9 @@ def test_what_two_rows_do_not_define_is_null(fit):
 
 
 @pytest.mark.parametrize(
-    ("ys", "warnings"), [(ANSCOMBE_1, []), (ANSCOMBE_2, ["curved"]), (ANSCOMBE_3, [])]
+    ("ys", "warnings"), [(ANSCOMBE_1, []), (ANSCOMBE_2, ["curved"]), (ANSCOMBE_3, ["outliers"])]
 )
-def test_only_anscombes_second_set_is_curved(fit, ys, warnings):
+def test_anscombes_second_set_is_curved_and_his_third_has_an_outlier(fit, ys, warnings):
     assert fit(rows(ANSCOMBE_X, ys), "--json").json["warnings"] == warnings
 
 
@@ -160,9 +162,10 @@ def test_when_gives_no_interval_for_curved_residuals(fit):
     assert "no interval: the residuals are curved" in fit(data, "--when", "12").out
 
 
+@pytest.mark.slow
 def test_a_long_log_takes_no_more_memory_and_its_one_spike_is_found(command, tmp_path, monkeypatch):
-    monkeypatch.setattr(analysis, "MOST_SHOWN", 50)
-    monkeypatch.setattr(analysis, "_BATCH", 100)
+    monkeypatch.setattr(residuals, "MOST_SHOWN", 50)
+    monkeypatch.setattr(spool, "BLOCK_ROWS", 2000)
 
     def run_on(count):
         lines = (f"{n},{2 * n + 500 * (n == 765)}\n" for n in range(count))
@@ -174,11 +177,12 @@ def test_a_long_log_takes_no_more_memory_and_its_one_spike_is_found(command, tmp
         return outcome.out, peak
 
     command("-", stdin=b"1\n2\n")  # so that no import is counted
-    _, short_peak = run_on(1000)
-    text, long_peak = run_on(7000)
-    assert "n 7000" in text
-    assert "worst error 499.8 at line 766" in text
-    assert long_peak - short_peak < 8 * 6000  # less than one float a row
+    _, short_peak = run_on(9000)
+    text, long_peak = run_on(21_000)
+    assert "n 21000" in text
+    assert "worst error 499.9 at line 766" in text
+    assert "1 outlier, at line 766" in text
+    assert long_peak - short_peak < 8 * 12_000  # less than one float a row
 
 
 @pytest.mark.parametrize(

@@ -12,24 +12,30 @@ from streamfit import FitError
 
 from .. import terminal
 from ..errors import CommandError
-from ..library import model_named
+from ..library import names_in_words
 from ..logs.log import open_log
 from ..logs.numbers import MARKS
-from . import outputs, picture, report
-from .analysis import analyse
-from .crossing import find_crossing
-from .samples import Choice, Samples
+from ..logs.samples import Choice, Samples
+from ..plot import image, text
 
-_COLUMN = "a header name, a number from 1, row, or an expression such as 4700*c2/(4095-c2)"
-_MODELS = "line, origin, poly2 and up, exp, log, power or steinhart."
+_FILE = "A log: CSV or other text, JSON Lines, .xlsx, ESPHome, .lvm or YAML; - for stdin."
+_X = (
+    "x: a header name, a number from 1, row, or an expression such as 4700*c2/(4095-c2). "
+    "Repeat it for several inputs."
+)
+_MODELS = f"{names_in_words()}. auto chooses one."
 _RAW_UNITS = "What x is, for --save: counts10, counts12, counts16, volts, microvolts or sensor."
 
 
 def fit(
-    file: Annotated[str, Argument(metavar="FILE", help="A CSV, TSV or text log, or - for stdin.")],
-    x: Annotated[str | None, Option("-x", metavar="COL", help=f"x: {_COLUMN}.")] = None,
+    file: Annotated[str, Argument(metavar="FILE", help=_FILE)],
+    x: Annotated[list[str] | None, Option("-x", metavar="COL", help=_X)] = None,
     y: Annotated[str | None, Option("-y", metavar="COL", help="y, given in the same way.")] = None,
     model: Annotated[str, Option(metavar="NAME", help=_MODELS)] = "line",
+    robust: Annotated[bool, Option("--robust", help="Leave out the outliers.")] = False,
+    since_change: Annotated[
+        bool, Option("--since-change", help="Fit from the last jump, turn or restart.")
+    ] = False,
     weight: Annotated[str | None, Option(metavar="COL", help="Each row's weight.")] = None,
     sigma: Annotated[
         str | None, Option(metavar="COL", help="Each y's standard deviation: weighs 1/sigma^2.")
@@ -47,6 +53,12 @@ def fit(
         str | None, Option(metavar="MARK", help="point or comma, where 1,234 is ambiguous.")
     ] = None,
     encoding: Annotated[str, Option(metavar="NAME", help="The file's text encoding.")] = "utf-8",
+    sheet: Annotated[
+        str | None, Option(metavar="NAME", help="A workbook's sheet, by name or by number from 1.")
+    ] = None,
+    emit: Annotated[
+        str | None, Option(metavar="LANGUAGE", help="Print only code: c, python or esphome.")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the fit in a .png, .svg or .pdf file.")
@@ -57,53 +69,73 @@ def fit(
     raw_units: Annotated[str | None, Option(metavar="UNITS", help=_RAW_UNITS)] = None,
     unit: Annotated[str | None, Option(metavar="TEXT", help="y's unit, for --save.")] = None,
 ) -> None:
-    """Fit a curve to two columns of a log, and show how well it fits."""
-    try:
-        learner = model_named(model, max_weight=None)
-    except ValueError as error:
-        raise CommandError(f"--model {model}: {error}") from None
+    """Fit a curve to columns of a log, and show how well it fits."""
+    # These bring in numpy, which the other commands would wait for in vain.
+    from . import advice, outputs, report, scene
+    from .analysis import Request, analyse
+    from .crossing import find_crossing
+    from .fitting import AUTO, model_for
+
+    inputs = len(x) if x else 1
+    model_for(model, inputs)
     if weight is not None and sigma is not None:
         raise CommandError("give --weight or --sigma, not both")
     if decimal not in (None, *MARKS):
         raise CommandError(f"--decimal must be point or comma, not {decimal}")
     if when is not None and not math.isfinite(when):
         raise CommandError(f"--when must be a finite number, not {when}")
+    for flag, value in (("--when", when), ("--save", save), ("--emit", emit)):
+        if inputs > 1 and value is not None:
+            raise CommandError(f"{flag} needs a curve of one input: give one -x")
+    outputs.check_language(emit, as_json)
     outputs.check_units(save, raw_units, unit)
     outputs.check_outputs(file, save, plot)
+    if save and model != AUTO:
+        outputs.check_savable(model)
 
     mark = MARKS.get(decimal or "")
     try:
-        with open_log(file, encoding=encoding, decimal=mark, time_format=time_format) as log:
+        with open_log(
+            file, encoding=encoding, decimal=mark, time_format=time_format, sheet=sheet
+        ) as log:
             samples = Samples(log, Choice(x, y, weight, sigma, where))
             with _progress_bar() as progress:
-                analysis = analyse(samples, learner, progress)
+                analysis = analyse(samples, Request(model, robust, since_change), progress)
         crossing = None if when is None else find_crossing(analysis, when)
         # A coefficient can be past a float's range, and that has to come out before any writing.
         document = report.as_json(samples, analysis, crossing)
+        code = emit and outputs.as_code(emit, samples, analysis)
     except FitError as error:
         raise CommandError(f"no fit: {error}") from None
 
     written = []
     if save:
         raw_units = raw_units or ("sensor" if samples.x.is_expression else None)
-        outputs.as_curve(learner, analysis, raw_units, unit).save(save)
-        units = raw_units or "unstated units (see --raw-units)"
-        written.append(f"saved {save}, for x from {analysis.low:g} to {analysis.high:g} in {units}")
+        written.append(outputs.save_curve(save, analysis, raw_units, unit))
     if plot:
-        plot.write_bytes(picture.draw(samples, analysis, outputs.image_format(plot)))
+        top, below = scene.plots(samples, analysis, crossing)
+        plot.write_bytes(image(top, outputs.image_format(plot), below=below))
         written.append(f"drew {plot}")
 
+    ranking, rows = report.ranking_in_words(analysis), advice.about_the_rows(analysis)
+    answer = report.crossing_in_words(samples, analysis, crossing) if crossing else []
+    cautions = advice.about_the_curve(analysis)
     if as_json:
-        for line in report.remarks(samples) + written:
-            terminal.note(line)
+        _tell(terminal.note, ranking + samples.remarks() + rows + written)
         terminal.say_json(document)
-        return
-    report.show_plots(samples, analysis)
-    lines = ["", *report.in_words(model, samples, analysis), *report.remarks(samples)]
-    if crossing:
-        lines += report.crossing_in_words(samples, analysis, crossing)
-    for line in lines + report.warnings_in_words(model, samples, analysis) + written:
-        terminal.say(terminal.printable(line))
+    elif code:
+        _tell(terminal.note, ranking + samples.remarks() + answer + rows + cautions + written)
+        print(code.rstrip("\n"))
+    else:
+        top, below = scene.plots(samples, analysis, crossing)
+        terminal.out.print(text(top, below=below))
+        result = [*ranking, *[""] * bool(ranking), *report.in_words(samples, analysis)]
+        _tell(terminal.say, ["", *result, *samples.remarks(), *answer, *rows, *cautions, *written])
+
+
+def _tell(write: Callable[[str], None], lines: list[str]) -> None:
+    for line in lines:
+        write(terminal.printable(line))
 
 
 @contextmanager

@@ -2,27 +2,54 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from streamfit import FitError
+
 from ..errors import CommandError
+from ..library import SettlingFit
 from .analysis import Analysis
+from .learning import targets_of
+
+Interval = tuple[float, float | None]  # None: the curve may never get there
 
 
 @dataclass(frozen=True)
 class Crossing:
     y: float
-    x: float
-    interval: tuple[float, float] | None
-    weight: float  # that the interval takes a new reading to have
+    x: float | None  # None: the curve settles short of y
+    interval: Interval | None = None
+    weight: float = 1  # that the interval takes a new reading to have
 
 
 def find_crossing(analysis: Analysis, y: float) -> Crossing:
+    fit, shown = analysis.fit, analysis.residuals.shown
+    if isinstance(fit, SettlingFit):
+        try:
+            x = fit.inverse(y)
+        except FitError:
+            return Crossing(y, None)
+        return Crossing(y, x, None if analysis.doubts else fit.crossing_interval(y))
     try:
-        x = analysis.fit.inverse(y)
+        x = fit.inverse(y)
     except ValueError as error:
         raise CommandError(f"--when {y:g}: {error}") from None
     # Weights are relative, so a new reading is taken to be as good as its neighbour.
-    weight = min(analysis.shown, key=lambda sample: abs(sample[0] - x))[2]
+    weight = float(shown.w[np.argmin(abs(shown.x - (x - analysis.origins[0])))])
     try:
-        interval = None if analysis.curved else analysis.fit.inverse_interval(y, 0.95, weight)
+        interval = None if analysis.doubts else _interval(analysis, y, weight)
     except ValueError:  # the curve is level there, or an end is past a float's range
         interval = None
     return Crossing(y, x, interval, weight)
+
+
+def _interval(analysis: Analysis, y: float, weight: float) -> Interval | None:
+    weight *= analysis.curve.weight(y)
+    interval = analysis.fit.inverse_interval(y, 0.95, weight)
+    basis = analysis.curve.basis
+    if not (interval and basis and analysis.bend):
+        return interval
+    # A bend that is slight inside the data grows outside it, so allow for where it leads.
+    bent = analysis.bend.richer.inverse_interval(targets_of(basis, [y])[0], 0.95, weight)
+    ends = [*interval, *map(basis.x_at, bent or ())]
+    return min(ends), max(ends)

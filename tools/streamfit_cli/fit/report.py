@@ -1,18 +1,32 @@
-"""The result, in words, as a terminal plot, and as JSON."""
+"""The result, in words and as JSON."""
 
+import keyword
 import math
 from datetime import timedelta
 from typing import Any
 
-from .. import terminal
-from ..logs.dropped import counted
-from ..plot import terminal_plot
+from ..library import SettlingFit, equation_of
+from ..logs.samples import Samples
 from .analysis import Analysis
+from .choosing import weighting
 from .crossing import Crossing
-from .quantities import Quantity
-from .samples import Samples
+from .timeline import duration, rate_unit
 
-_FAR_FROM_ZERO = 1000  # times the range of x
+_COEFFICIENTS = {
+    "line": ["intercept", "slope"],
+    "origin": ["", "slope"],
+    "exp": ["factor", "rate"],
+    "power": ["factor", "exponent"],
+    "log": ["constant", "ln x"],
+    "steinhart": ["A", "B", "C"],
+    "settling": ["final", "amplitude", "tau"],
+}
+_TARGETS = {"y": "", "ln": " (of ln y)", "kelvin": " (of 1/K)"}
+_NO_INTERVAL = {
+    "outliers": "outliers spoil the fit",
+    "changed": "the log changes",
+    "curved": "the residuals are curved",
+}
 
 
 def as_json(samples: Samples, analysis: Analysis, crossing: Crossing | None) -> dict[str, Any]:
@@ -23,134 +37,150 @@ def as_json(samples: Samples, analysis: Analysis, crossing: Crossing | None) -> 
         "stderrs": fit.stderrs,
         "r2": fit.r2,
         "residual_sd": fit.residual_sd,
-        "dropped": samples.log.dropped.count,
+        "dropped": samples.dropped.count + analysis.left_out,
         "warnings": analysis.warnings,
+        "model": analysis.curve.name,
+        "outliers": analysis.outlier_lines,
     }
+    if analysis.request.since_change:
+        document["since"] = analysis.first_line
+    if isinstance(fit, SettlingFit):
+        document |= {"final": fit.final, "tau": fit.tau}
     if crossing:
         document["when"] = {"x": crossing.x, "interval": crossing.interval}
     return document
 
 
 def equation(samples: Samples, analysis: Analysis) -> str:
-    x, y = (
-        quantity.name if quantity.name.isidentifier() else letter
-        for quantity, letter in ((samples.x, "x"), (samples.y, "y"))
-    )
-    return analysis.fit._equation(*(("x", "y") if x == y else (x, y)))
+    *inputs, y = _symbols(samples)
+    return equation_of(analysis.fit, inputs if len(inputs) > 1 else inputs[0], y)
 
 
-def axis_label(quantity: Quantity) -> str:
-    return quantity.name + " (seconds)" * _is_time(quantity)
+def ranking_in_words(analysis: Analysis) -> list[str]:
+    """Return the table from which --model auto chose."""
+    if not analysis.curve.ranking:
+        return []
+    lines = [f"{'model':<10}{'worst error':>12}{'score':>11}"]
+    for one in analysis.curve.ranking:
+        error, score = (
+            "-" if value is None else f"{value:.4g}" for value in (one.worst_error, one.score)
+        )
+        remark = f"left out: {one.left_out}" if one.left_out else "chosen" * (len(lines) == 1)
+        lines.append(f"{one.name:<10}{error:>12}{score:>11}  {remark}".rstrip())
+    if how := weighting(analysis.curve.name):
+        lines.append(f"{analysis.curve.name} is {how}")
+    return lines
 
 
-def in_words(model_name: str, samples: Samples, analysis: Analysis) -> list[str]:
-    fit = analysis.fit
+def in_words(samples: Samples, analysis: Analysis) -> list[str]:
+    fit, basis, residuals = analysis.fit, analysis.curve.basis, analysis.residuals
     lines = [equation(samples, analysis)]
-    names = _coefficient_names(model_name, len(fit.coefficients))
+    names = _coefficient_names(samples, analysis)
     for name, value, error in zip(names, fit.coefficients, fit.stderrs, strict=True):
         if name:
             lines.append(f"  {name:<10}{value:>17.10g} +/- {_figure(error, 3)}")
-    of = {"exp": " (of ln y)", "power": " (of ln y)", "steinhart": " (of 1/K)"}.get(model_name, "")
+    lines += _meaning(analysis)
+    of = _TARGETS[basis.y_form] if basis else ""
+    of = ", after weighting" if of and analysis.curve.ranking else of
     lines.append(
         f"n {fit.n}  r2 {_figure(fit.r2, 8)}  residual sd {_figure(fit.residual_sd, 3)}{of}"
     )
-    x, y, _, line = analysis.worst
-    lines.append(
-        f"worst error {analysis.worst_error:.4g} at line {line}, "
-        f"where x is {x:.12g} and y is {y:.12g}"
-    )
-    roles = {"x": samples.x, "y": samples.y, "weight": samples.weight, "sigma": samples.sigma}
-    return lines + [f"{role}: {_origin(samples, q)}" for role, q in roles.items() if q]
-
-
-def remarks(samples: Samples) -> list[str]:
-    """What was left out or assumed while reading."""
-    return [*samples.log.notes, *samples.log.dropped.explained()]
-
-
-def warnings_in_words(model_name: str, samples: Samples, analysis: Analysis) -> list[str]:
-    lines = []
-    if analysis.curved:
+    inputs, y, line = residuals.worst
+    x = ", ".join(f"{value:.12g}" for value in inputs)
+    if fit.coefficients or residuals.worst_error:  # a table passes through its points
         lines.append(
-            f"warning: the residuals are curved: {model_name} misses some of the data's shape.\n"
-            "  Trust the worst error before the error bars, or try another --model."
+            f"worst error {residuals.worst_error:.4g} at line {line}, "
+            f"where x is {x} and y is {y:.12g}"
         )
-    if analysis.turning_points:
-        places = ", ".join(_place(x, analysis) for x in analysis.turning_points)
-        lines.append(
-            f"warning: the curve turns round inside the data, at x = {places}.\n"
-            "  One y can come from more than one x."
-        )
-    far = abs(analysis.low) > _FAR_FROM_ZERO * (analysis.high - analysis.low) > 0
-    if far and model_name.startswith(("line", "poly")):
-        shift = f"{'+' if analysis.low < 0 else '-'} {abs(analysis.low)}"
-        lines.append(
-            "x is far from 0, so the equation needs more digits than are shown.\n"
-            f'  Take them from --json, or use -x "{terminal.printable(samples.x.name)} {shift}"'
-        )
-    return "\n".join(lines).splitlines()
+    roles = ["x"] if len(inputs) == 1 else [f"x{at + 1}" for at in range(len(inputs))]
+    quantities = [*samples.inputs, samples.y, samples.weight, samples.sigma]
+    named = zip([*roles, "y", "weight", "sigma"], quantities, strict=True)
+    return lines + [
+        f"{role}: {samples.described(quantity)}" for role, quantity in named if quantity
+    ]
 
 
 def crossing_in_words(samples: Samples, analysis: Analysis, crossing: Crossing) -> list[str]:
-    x = crossing.x
-    text = f"y reaches {crossing.y:g} at x = {_place(x, analysis)}"
-    if _is_time(samples.x) and 0 < x < 1e10:
+    x, low, high = crossing.x, analysis.residuals.low, analysis.residuals.high
+    if x is None:
+        least, most = analysis.fit.final_interval()
+        never = (
+            "may never reach" if analysis.doubts or least < crossing.y < most else "never reaches"
+        )
+        return [f"y {never} {crossing.y:g}: it settles at {analysis.fit.final:.6g}"]
+    text = f"y reaches {crossing.y:g} at x = {place(x, analysis)}"
+    if samples.x.clock and 0 < x < 1e10:
         text += f" ({timedelta(seconds=round(x))} after the first row)"
-    if x > analysis.high:
-        text += f", {x - analysis.high:.6g} above the data's range"
-    elif x < analysis.low:
-        text += f", {analysis.low - x:.6g} below the data's range"
-    if crossing.interval:
-        low, high = (_place(end, analysis) for end in crossing.interval)
-        weight = f" of weight {crossing.weight:.3g}" * bool(samples.weight or samples.sigma)
-        return [text, f"  95% interval for one reading{weight}: {low} to {high}"]
-    cause = "the residuals are curved" if analysis.curved else "the data do not define one"
-    return [text, f"  no interval: {cause}"]
+    if x > high:
+        text += f", {x - high:.6g} above the data's range"
+    elif x < low:
+        text += f", {low - x:.6g} below the data's range"
+    return [text, *_as_a_time(analysis, x), _interval_in_words(samples, analysis, crossing)]
 
 
-def show_plots(samples: Samples, analysis: Analysis) -> None:
-    points = [(x, y) for x, y, _, _ in analysis.shown]
-    residuals = [(x, y - analysis.height(x)) for x, y in points]
-    zero = [(analysis.low, 0.0), (analysis.high, 0.0)]
-    x_label, y_label = axis_label(samples.x), axis_label(samples.y)
-    if len(points) < analysis.fit.n:
-        y_label += f" ({len(points):,} of {counted(analysis.fit.n, 'row')} shown)"
-    curve = analysis.curve(160)
-    terminal.out.print(terminal_plot(points, curve, x_label="", y_label=y_label, height=18))
-    terminal.out.print(
-        terminal_plot(residuals, zero, x_label=x_label, y_label="residuals", height=10)
-    )
-
-
-def _coefficient_names(model_name: str, count: int) -> list[str]:
-    named = {
-        "line": ["intercept", "slope"],
-        "origin": ["", "slope"],
-        "exp": ["factor", "rate"],
-        "power": ["factor", "exponent"],
-        "log": ["constant", "ln x"],
-        "steinhart": ["A", "B", "C"],
-    }
-    return named.get(model_name) or ["constant", "x", *(f"x^{power}" for power in range(2, count))]
-
-
-def _is_time(quantity: Quantity) -> bool:
-    return not quantity.is_expression and any(column.is_time for column in quantity.columns)
-
-
-def _origin(samples: Samples, quantity: Quantity) -> str:
-    times = [column for column in dict.fromkeys(quantity.columns) if column.is_time]
-    text = quantity.origin
-    for column in times:
-        subject = f"with {column.name} " * quantity.is_expression
-        text += f", {subject}in seconds since {samples.log.time_readers[column].first_cell}"
-    return text
-
-
-def _place(x: float, analysis: Analysis) -> str:
+def place(x: float, analysis: Analysis) -> str:
     """Write an x with enough digits to tell it from its neighbours, even if it is a timestamp."""
-    span = analysis.high - analysis.low
+    span = analysis.residuals.high - analysis.residuals.low
     return f"{x:.{6 + (int(math.log10(abs(x) / span)) if abs(x) > span > 0 else 0)}g}"
+
+
+def _as_a_time(analysis: Analysis, x: float) -> list[str]:
+    timeline = analysis.timeline
+    if not (timeline and timeline.seconds):
+        return []
+    ahead = (x - analysis.residuals.high) * timeline.seconds
+    since_the_end = f"{duration(abs(ahead))} {'before' if ahead < 0 else 'after'} the newest row"
+    return ["  that is " + ", ".join(filter(None, (timeline.moment(x), since_the_end)))]
+
+
+def _interval_in_words(samples: Samples, analysis: Analysis, crossing: Crossing) -> str:
+    if not crossing.interval:
+        causes = [_NO_INTERVAL[doubt] for doubt in analysis.doubts]
+        return f"  no interval: {' and '.join(causes) or 'the data do not define one'}"
+    low, high = ("never" if end is None else place(end, analysis) for end in crossing.interval)
+    if isinstance(analysis.fit, SettlingFit):
+        return f"  95% interval for the curve: {low} to {high}"
+    weight = f" of weight {crossing.weight:.3g}" * bool(samples.weight or samples.sigma)
+    return f"  95% interval for one reading{weight}: {low} to {high}"
+
+
+def _meaning(analysis: Analysis) -> list[str]:
+    """Say what the coefficients mean, in the units that a person would choose."""
+    fit, seconds = analysis.fit, analysis.timeline and analysis.timeline.seconds
+    if isinstance(fit, SettlingFit):
+        final, tau = f"{fit.final:.6g}", f"{fit.tau:.4g}"
+        tau = duration(fit.tau * seconds) if seconds else tau
+        if not analysis.doubts:
+            final += " (95%: {:.6g} to {:.6g})".format(*fit.final_interval())
+        return [f"settles at {final}, with a time constant of {tau}"]
+    if not seconds or analysis.curve.name != "line":
+        return []
+    unit, size = rate_unit((analysis.residuals.high - analysis.residuals.low) * seconds)
+    if size <= seconds:
+        return []
+    slope, error = fit.slope * size / seconds, fit.stderrs[1] and fit.stderrs[1] * size / seconds
+    return [f"  {'per ' + unit:<10}{slope:>17.6g} +/- {_figure(error, 3)}"]
+
+
+def _symbols(samples: Samples) -> list[str]:
+    """Return a name for each input and for y that can stand in an equation."""
+    count = len(samples.inputs)
+    letters = [*(["x"] if count == 1 else (f"x{at + 1}" for at in range(count))), "y"]
+    names = [
+        name if name.isidentifier() and not keyword.iskeyword(name) else letter
+        for name, letter in zip(
+            (q.name for q in (*samples.inputs, samples.y)), letters, strict=True
+        )
+    ]
+    return names if len(set(names)) == len(names) else letters
+
+
+def _coefficient_names(samples: Samples, analysis: Analysis) -> list[str]:
+    name, count = analysis.curve.name, len(analysis.fit.coefficients)
+    if len(samples.inputs) > 1:
+        return [_COEFFICIENTS[name][0], *_symbols(samples)[:-1]]
+    powers = ["constant", "x", *(f"x^{power}" for power in range(2, count))]
+    return _COEFFICIENTS.get(name, powers[:count])
 
 
 def _figure(value: float | None, digits: int) -> str:

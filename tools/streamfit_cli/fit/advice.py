@@ -1,0 +1,103 @@
+"""What the checks found, and what to do about it, in words."""
+
+import math
+
+from ..logs.dropped import counted
+from .analysis import Analysis, Event
+from .checks.changes import Kind
+from .report import place
+
+_MOST_LINES = 12
+_LINGERING = 0.6  # from here, the true errors are at least twice the textbook's
+_FEWEST_TO_TELL = 50
+
+
+def about_the_rows(analysis: Analysis) -> list[str]:
+    """Return what was left out on request, and what perhaps should have been."""
+    request, outliers, changes = analysis.request, analysis.outlier_lines, analysis.changes
+    lines = []
+    if analysis.misplaced_lines:
+        lines.append(f"x falls back or is out of order at {_listed(analysis.misplaced_lines)}")
+    if request.since_change:
+        lines.append(_since(analysis))
+    found = f"{counted(len(outliers), 'outlier')}, at {_listed(outliers)}"
+    if request.robust:
+        lines.append(f"left out {found}" if outliers else "no outliers were found")
+    if "outliers" in analysis.warnings:
+        them = "it" if len(outliers) == 1 else "them"
+        lines.append(f"warning: {found}: far from what the other rows suggest.")
+        lines.append(f"  The fit includes {them}. Check {them}, or leave {them} out with --robust.")
+    if "changed" in analysis.warnings:
+        last = changes[-1]
+        lines.append(f"warning: the log changed: {last.kind.value} at {_where(last, analysis)}.")
+        for kind in Kind:
+            if earlier := [change.line for change in changes[:-1] if change.kind is kind]:
+                lines.append(f"  Before that, {kind.value} at {_listed(earlier)}.")
+        if any(change.kind is Kind.RESTART for change in changes):
+            lines.append(
+                "  A reboot, a counter that wraps, or two runs in one file make x fall back."
+            )
+        lines.append("  One curve does not suit both sides. --since-change fits from there on.")
+    return lines
+
+
+def about_the_curve(analysis: Analysis) -> list[str]:
+    lines = []
+    if "curved" in analysis.warnings:
+        name = analysis.curve.name
+        lines.append(f"warning: the residuals are curved: {name} misses some of the data's shape.")
+        lines.append(
+            f"  Trust the worst error before the error bars, or try {_other_way(analysis)}."
+        )
+    if analysis.turning_points:
+        places = ", ".join(place(x, analysis) for x in analysis.turning_points[:_MOST_LINES])
+        places += ", ..." * (len(analysis.turning_points) > _MOST_LINES)
+        lines.append(f"warning: the curve turns round inside the data, at x = {places}.")
+        lines.append("  One y can come from more than one x.")
+    lingering = min(analysis.residuals.lingering, 0.999)
+    is_textbook = analysis.curve.basis and analysis.is_log and analysis.fit.n >= _FEWEST_TO_TELL
+    if (
+        is_textbook
+        and lingering > _LINGERING
+        and not analysis.doubts
+        and analysis.residuals.worst_error
+    ):
+        times = math.sqrt((1 + lingering) / (1 - lingering))
+        lines.append(
+            f"each error is like the one before, so take +/- as at least {times:.0f} times larger"
+        )
+    return lines
+
+
+def _other_way(analysis: Analysis) -> str:
+    request = analysis.request
+    if analysis.timeline and analysis.could_start_later:
+        return "another --model, or --since-change for the recent trend"
+    if request.model == "settling":
+        return "--where to leave out a slow start"
+    if analysis.curve.ranking:
+        return "--model table"
+    return "another --model" if analysis.timeline else "--model auto"
+
+
+def _since(analysis: Analysis) -> str:
+    if not analysis.changes:
+        why = "no change was found" if analysis.is_log else "the rows are not in order of x"
+        return f"{why}, so the fit is of every row"
+    rows = counted(analysis.earlier_count, "older row")
+    last = analysis.changes[-1]
+    return f"fitted since {_where(last, analysis)}, where {last.kind.value}, without {rows}"
+
+
+def _where(change: Event, analysis: Analysis) -> str:
+    moment = analysis.timeline and analysis.timeline.moment(change.x)
+    return f"line {change.line} ({moment or f'x = {change.x:.12g}'})"
+
+
+def _listed(lines: list[int]) -> str:
+    texts = [str(line) for line in lines[:_MOST_LINES]]
+    if len(lines) > _MOST_LINES:
+        texts.append(f"{len(lines) - _MOST_LINES:,} more")
+    if len(texts) < 2:
+        return "line " + "".join(texts)
+    return f"lines {', '.join(texts[:-1])} and {texts[-1]}"

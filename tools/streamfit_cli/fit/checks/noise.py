@@ -1,0 +1,134 @@
+"""How rough a series is, measured in ways that spikes and steps do not disturb."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ...library import quantile
+from ..spool import Array
+
+_SD_PER_MEDIAN_MISS = 1.4826  # for normal noise
+_SD_PER_QUARTILE = 3.14
+SD_PER_QUANTUM = 0.3  # of the error of rounding
+_NOISE_HALF_WINDOW = 25
+_LEAST_OUTLIER_SDS = 5  # as on a board
+
+
+class Series(NamedTuple):
+    """Samples in order of x, scaled so that no square overflows. The median weight is 1."""
+
+    x: Array
+    y: Array
+    w: Array
+
+    def take(self, which: Array | slice) -> "Series":
+        return Series(self.x[which], self.y[which], self.w[which])
+
+
+class Steps(NamedTuple):
+    """From each row to the next."""
+
+    moves: Array  # how far y moves, beyond what the slope thereabouts explains
+    sds: Array  # how far noise would move it
+    unrest: Array  # how much noisier the series is there than in general: 1 or more
+    calm_sds: Array  # like sds, but rougher, and right even if most steps touch a spike
+
+    def levels(self) -> Array:
+        """Return the series with its slope taken out: flat, but for spikes and steps."""
+        return np.concatenate([[0], np.cumsum(self.moves)])
+
+
+def series_of(x: Array, y: Array, w: Array) -> Series:
+    """Take rows in order of x, either way. Where x falls back, it is taken to go on."""
+    dx = np.diff(x / 2)
+    dx *= 1 if np.sum(np.sign(dx)) >= 0 else -1
+    if (dx < 0).any():
+        dx[dx < 0] = np.median(abs(dx))
+    x = np.concatenate([[0], np.cumsum(dx / (dx.max(initial=0) or 1))])
+    return Series(x, np.clip(y, -1e100, 1e100), np.clip(w / np.median(w), 1e-12, 1e12))
+
+
+def outlier_sds(count: int, freedom: int) -> float:
+    """Return the miss, in sds, that noise alone reaches in 1 of 500 logs of this many rows."""
+    return max(_LEAST_OUTLIER_SDS, quantile(1 - max(0.002 / count, 1e-12), max(2, freedom)))
+
+
+def steps_of(series: Series, floor: float, half_window: int) -> Steps:
+    dx, dy = np.diff(series.x), np.diff(series.y)
+    moves, gaps = dy, np.ones(len(dx))
+    if dx.any():
+        moves = dy - _slopes(series, half_window) * dx
+        # Across a gap, the error of the slope adds up.
+        gaps = np.maximum(1, dx / (4 * np.median(dx[dx > 0])))
+    looseness = gaps * np.sqrt((1 / series.w[1:] + 1 / series.w[:-1]) / 2)
+    sizes = abs(moves) / looseness
+    sd = spread(sizes, floor)
+    nearby = _SD_PER_MEDIAN_MISS * running_median(sizes, _NOISE_HALF_WINDOW)
+    # Where a quiet stretch meets a noisy one, the noisy one counts.
+    padded = np.pad(nearby, _NOISE_HALF_WINDOW, "edge")
+    nearby = np.maximum.reduce([nearby, padded[: len(dx)], padded[-len(dx) :]])
+    unrest = np.maximum(1, nearby / (1.2 * sd))  # 1.2, as a short window's median wavers
+    calm = min(sd, np.hypot(_SD_PER_QUARTILE * np.quantile(sizes, 0.25), 2 * floor))
+    return Steps(moves, sd * unrest * looseness, unrest, calm * looseness)
+
+
+def _slopes(series: Series, half_window: int) -> Array:
+    """Return the median slope around each step. Over a few rows, it is steadier than over one."""
+    x, y, _ = series
+    lag = min(3, 1 + len(x) // 20)
+    dx, dy = x[lag:] - x[:-lag], y[lag:] - y[:-lag]
+    local = running_median(dy[dx > 0] / dx[dx > 0], half_window)
+    slopes = local[np.maximum(np.cumsum(dx > 0) - 1, 0)]
+    return np.pad(slopes, ((lag - 1) // 2, lag // 2), "edge")
+
+
+def steep_end(moves: Array, sds: Array) -> int:
+    """Count the first rows, if they steepen toward the end by degrees, as a decay or 1/x does."""
+    if len(moves) < 3:
+        return 0
+    inward = moves * np.sign(moves[0])
+    first, second, third = inward[:3]
+    if 2 * sds[1] < second < first < 8 * second and second < max(8 * third, 4 * sds[1]):
+        return int(np.argmin(np.append(inward > 0, False)))
+    return 0
+
+
+def spread(misses: Array, floor: float) -> float:
+    """Return the sd of the misses that are not far out, with the sd of rounding added."""
+    sizes = abs(misses)
+    sd = float(np.hypot(_SD_PER_MEDIAN_MISS * np.median(sizes), floor))
+    for _ in range(3):
+        sd = float(np.hypot(np.sqrt(np.mean(sizes[sizes <= 3.5 * sd] ** 2)), floor))
+    return sd
+
+
+def rounding_sd(y: Array) -> float:
+    """Return the noise that y has from being rounded, by a sensor or when it was written."""
+    level = float(np.median(abs(y))) or float(abs(y).max()) or 1.0
+    some = y[:: 1 + len(y) // 500]
+    written = max(1e-10 * level, 1e-100)
+    for unit in 10.0 ** -np.arange(10):
+        if unit > written and np.allclose(some / unit, np.round(some / unit), rtol=0, atol=1e-4):
+            written = unit if abs(some).max() >= unit / 2 or not some.any() else written
+            break
+    gaps = np.diff(np.unique(y))
+    if not len(gaps) or np.mean(np.diff(y) == 0) < 0.1:
+        return SD_PER_QUANTUM * written
+    # Readings repeat, so the sensor has steps. But a constant and a spike are also a step apart.
+    quantum = gaps.min()
+    if np.count_nonzero(gaps < 1.5 * quantum) < 2:
+        quantum = min(quantum, 0.03 * level)
+    return SD_PER_QUANTUM * max(written, quantum)
+
+
+def running_median(values: Array, half_window: int) -> Array:
+    """Return the median around each value. Near an end, the window stops moving."""
+    width = 2 * half_window + 1
+    if len(values) <= width:
+        return np.full(len(values), np.median(values))
+    stride = 1 if len(values) < 4000 else 1 + half_window // 5  # saves time on a long log
+    windows = sliding_window_view(values, width)[::stride]
+    medians = np.partition(windows, half_window, axis=1)[:, half_window]
+    nearest = (np.arange(len(values)) - half_window + stride // 2) // stride
+    return medians[np.clip(nearest, 0, len(medians) - 1)]

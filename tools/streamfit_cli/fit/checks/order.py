@@ -1,0 +1,72 @@
+"""Whether the rows are a log, in order of x, or a table whose order means nothing."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..spool import Array, Selection, Spool
+
+_MOST_BACKWARD = 0.2  # of the steps of a log. A shuffled table has half, as has a sweep up and down
+_ROWS_COMPARED = 2000
+
+
+def _none() -> Array:
+    return np.empty(0, int)
+
+
+@dataclass(frozen=True)
+class Order:
+    """Each array holds places of rows, in order."""
+
+    is_log: bool
+    newest_first: bool = False
+    restarts: Array = field(default_factory=_none)  # x falls back here, and goes on from there
+    misplaced: Array = field(default_factory=_none)  # a lone row out of order
+    strays: Array = field(default_factory=_none)  # those of them that are far from all the rest
+
+
+def find_order(spool: Spool, column: int, is_time: bool) -> Order:
+    rises = falls = 0
+    for rows, own in spool.blocks(spool.everything(), margin=1):
+        steps = np.diff(rows.inputs[:, column])[own.holds(rows.places[1:])]
+        rises, falls = rises + int(np.sum(steps > 0)), falls + int(np.sum(steps < 0))
+    newest_first, backward = falls > rises, min(rises, falls)
+    if not backward:
+        return Order(True, newest_first)
+    if backward > _MOST_BACKWARD * (rises + falls):
+        return Order(False)
+
+    restarts, misplaced, strays = [], [], []
+    for rows, own in spool.blocks(spool.everything(), margin=3):
+        x = rows.inputs[:, column] * (-1 if newest_first else 1)
+        lone = _lone_rows(x)
+        low, high = x[~lone].min(), x[~lone].max()
+        far = (x < 2 * low - high) | (x > 2 * high - low)
+        falling = rows.places[~lone][1:][np.diff(x[~lone]) < 0]
+        restarts.append(falling[own.holds(falling)])
+        misplaced.append(rows.places[lone & own.holds(rows.places)])
+        strays.append(rows.places[lone & far & own.holds(rows.places)])
+    order = Order(True, newest_first, *map(np.concatenate, (restarts, misplaced, strays)))
+    if is_time or (len(order.restarts) and _y_carries_on(spool, column, order.restarts[0])):
+        return order
+    return Order(False)
+
+
+def _lone_rows(x: Array) -> Array:
+    """Return the rows without which a backward step would be gone."""
+    padded = np.concatenate([[-np.inf], x, [np.inf]])
+    lone = np.zeros(len(x), bool)
+    for at in (np.flatnonzero(np.diff(x) < 0) + 1).tolist():
+        earlier, before, here, after = padded[at - 1 : at + 3]
+        if here >= earlier and (at > 1 or after < before):
+            lone[at - 1] = True
+        elif after >= before:
+            lone[at] = True
+    return lone
+
+
+def _y_carries_on(spool: Spool, column: int, place: int) -> bool:
+    """Tell a clock with no name from a second sweep, in which y falls back along with x."""
+    rows = spool.read(Selection(place - _ROWS_COMPARED, place + _ROWS_COMPARED))
+    by_x = rows.y[np.argsort(rows.inputs[:, column], kind="stable")]
+    return bool(np.sum(np.diff(by_x) ** 2) > 3 * np.sum(np.diff(rows.y) ** 2))

@@ -1,0 +1,71 @@
+"""The outliers of a whole log or table."""
+
+import numpy as np
+
+from ..mistyped import mistyped
+from ..spool import Array, Rows, Selection, Spool
+from .noise import outlier_sds, rounding_sd, series_of, spread
+from .order import Order
+from .spikes import find_spikes
+
+_MARGIN_ROWS = 2048  # the longest dropout that is sure to be seen whole
+_SHORT_TABLE = 40
+
+
+def find_outliers(spool: Spool, order: Order, model: str | None) -> Array:
+    """Return their places, in order. `model` is the name of the curve, if one was chosen."""
+    found = [order.strays]
+    for rows, own in spool.blocks(Selection(0, spool.count, order.misplaced), _MARGIN_ROWS):
+        if rows.inputs.shape[1] > 1:
+            far = off_the_plane(rows, spool.count)[0]
+        else:
+            if not order.is_log:
+                rows = rows.take(np.argsort(rows.x, kind="stable"))
+            elif order.newest_first:
+                rows = rows.take(slice(None, None, -1))
+            far = find_spikes(series_of(rows.x, rows.y, rows.w), spool.count)
+            if spool.count <= _SHORT_TABLE and not len(order.restarts):
+                far = _with_mistyped(rows, far, model)
+        found.append(rows.places[far & own.holds(rows.places)])
+    return np.sort(np.concatenate(found))
+
+
+def _with_mistyped(rows: Rows, far: Array, model: str | None) -> Array:
+    """A short table has too few neighbours to go by, so ask what curve the other rows follow."""
+    rest = np.flatnonzero(~far)
+    points = np.column_stack([rows.x, rows.y, rows.w])[rest].tolist()
+    suspect = mistyped(points, model)
+    if not suspect or abs(points[suspect.index][1] - suspect.expected) < 5 * rounding_sd(rows.y):
+        return far
+    return far | (np.arange(len(far)) == rest[suspect.index])
+
+
+def off_the_plane(rows: Rows, total: int) -> tuple[Array, Array]:
+    """With several inputs no row has neighbours. Return those far from the fit, and its slopes."""
+    _, y, w = series_of(rows.x, rows.y, rows.w)
+    inputs = rows.inputs / 2 - rows.inputs[0] / 2
+    scales = np.maximum(abs(inputs).max(0), 1e-300)
+    design = np.column_stack([np.ones(len(y)), inputs / scales]) * np.sqrt(w)[:, None]
+    floor, target = rounding_sd(y), y * np.sqrt(w)
+    far = np.zeros(len(y), bool)
+    while True:
+        rest = np.flatnonzero(~far)
+        inverse = np.linalg.pinv(design[rest])
+        solution = inverse @ target[rest]
+        freedom = len(rest) - design.shape[1] - 1
+        if freedom < 2 or far.mean() > 0.3:
+            break
+        unforced = np.maximum(1 - np.einsum("ij,ji->i", design[rest], inverse), 1e-9)
+        misses = target[rest] - design[rest] @ solution
+        sizes = abs(misses) / np.sqrt(unforced)
+        if len(rest) > _SHORT_TABLE:
+            sd = spread(sizes, floor)
+        else:  # the sd of the fit without the worst
+            sd = np.sqrt(max(misses @ misses - sizes.max() ** 2, 0) / freedom + floor**2)
+        worst = sizes > max(outlier_sds(total, freedom) * sd, 0.9 * sizes.max() / len(rest) ** 0.5)
+        if len(rest) <= _SHORT_TABLE:
+            worst &= sizes == sizes.max()
+        if not worst.any():
+            break
+        far[rest[worst]] = True
+    return far, solution[1:] / scales / 2

@@ -1,0 +1,123 @@
+"""What the plots of a fit show: the rows and the curve, with the residuals beneath."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from ..logs.dropped import counted
+from ..logs.quantities import Quantity
+from ..logs.samples import Samples
+from ..plot import Plot
+from .analysis import Analysis
+from .crossing import Crossing
+from .report import equation
+from .spool import Array, Rows, among
+
+_CURVE_POINTS = 240
+_BAND_POINTS = 30
+_MOST_SPANS = 3  # how far beyond the rows a plot goes to show a crossing
+
+
+def plots(samples: Samples, analysis: Analysis, crossing: Crossing | None) -> tuple[Plot, Plot]:
+    """Return the plot of the fit, and that of its residuals."""
+    shown, outliers = analysis.residuals.shown, analysis.outliers
+    y_label = _label(samples.y)
+    if len(shown.y) < analysis.fit.n:
+        y_label += f" ({len(shown.y):,} of {counted(analysis.fit.n, 'row')} shown)"
+    shown = shown.take(~among(shown.lines, np.array(analysis.outlier_lines)))
+    view = _Plane(analysis) if len(samples.inputs) > 1 else _Curve(samples, analysis, crossing)
+    top = replace(
+        view.frame,
+        points=view.points(shown),
+        outliers=view.points(outliers),
+        unused=view.points(analysis.earlier),
+        y_label=y_label,
+        title=equation(samples, analysis),
+    )
+    places = [x for x, _ in top.points]
+    zero = [(min(places), 0.0), (max(places), 0.0)]
+    return top, Plot(
+        view.errors(shown), curve=zero, outliers=view.errors(outliers), y_label="residuals"
+    )
+
+
+class _View:
+    frame: Plot  # all but the rows
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+
+    def points(self, rows: Rows | None) -> list[tuple[float, float]]:
+        return self._paired(rows, rows.y) if rows else []
+
+    def errors(self, rows: Rows | None) -> list[tuple[float, float]]:
+        return self._paired(rows, rows.y - self._heights(rows)) if rows else []
+
+    def _heights(self, rows: Rows) -> Array:
+        return self._analysis.curve.heights(rows.inputs, self._analysis.origins)
+
+    def _paired(self, rows: Rows, ys: Array) -> list[tuple[float, float]]:
+        return list(zip(self._across(rows).tolist(), ys.tolist(), strict=True))
+
+    def _across(self, rows: Rows) -> Array:
+        raise NotImplementedError
+
+
+class _Plane(_View):
+    """Several inputs have no one axis, so y is shown against what the fit gives."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__(analysis)
+        heights = self._heights(analysis.residuals.shown)
+        ends = float(heights.min()), float(heights.max())
+        self.frame = Plot([], curve=[(end, end) for end in ends], x_label="the fit's y")
+
+    def _across(self, rows: Rows) -> Array:
+        return self._heights(rows)
+
+
+class _Curve(_View):
+    def __init__(self, samples: Samples, analysis: Analysis, crossing: Crossing | None) -> None:
+        super().__init__(analysis)
+        timeline = analysis.timeline
+        # Minutes, hours and days are already in a unit that somebody chose.
+        is_timed = bool(timeline and timeline.seconds and timeline.seconds <= 1)
+        self._scale = scale = (timeline and is_timed and timeline.seconds) or 1
+        low, high = float(analysis.residuals.low), float(analysis.residuals.high)
+        reach, mark = _MOST_SPANS * (high - low), None
+        if crossing and crossing.x is not None and low - reach <= crossing.x <= high + reach:
+            low, high, mark = (
+                min(low, crossing.x),
+                max(high, crossing.x),
+                (crossing.x * scale, crossing.y),
+            )
+        xs = _spaced(low, high, _CURVE_POINTS) + [x for x, _ in getattr(analysis.fit, "points", ())]
+        band = []
+        if not analysis.doubts:
+            for x in _spaced(low, high, _BAND_POINTS):
+                with suppress(ValueError):
+                    if ends := analysis.fit.confidence_interval(x):
+                        band.append((x * scale, ends[0], ends[1]))
+        drawn = analysis.changes[-1:] if analysis.request.since_change else analysis.changes[-40:]
+        self.frame = Plot(
+            [],
+            curve=[(x * scale, analysis.curve.height(x)) for x in sorted(xs)],
+            band=band,
+            changes=[change.x * scale for change in drawn],
+            crossing=mark,
+            x_label="time" if is_timed and not samples.x.clock else samples.x.name,
+            time=(timeline.zero or "elapsed") if timeline and is_timed else None,
+        )
+
+    def _across(self, rows: Rows) -> Array:
+        return (rows.x + float(self._analysis.origins[0])) * self._scale
+
+
+def _spaced(low: float, high: float, count: int) -> list[float]:
+    shares = (step / (count - 1) for step in range(count))
+    return [min(max(low * (1 - share) + high * share, low), high) for share in shares]
+
+
+def _label(quantity: Quantity) -> str:
+    return quantity.name + " (seconds)" * bool(quantity.clock)

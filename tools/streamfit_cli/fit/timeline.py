@@ -1,0 +1,70 @@
+"""Whether x is a time, and in what unit: from its dates, its name, or its size."""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from ..logs.quantities import Quantity
+
+_SECONDS_IN = {
+    1e-9: "ns nanos nanoseconds",
+    1e-6: "us µs usec micros microseconds",
+    1e-3: "ms msec millis milliseconds",
+    1: "s sec secs second seconds",
+    60: "min mins minute minutes",
+    3600: "h hr hrs hour hours",
+    86_400: "d day days",
+}
+_UNITS = {name: seconds for seconds, names in _SECONDS_IN.items() for name in names.split()}
+_TIME_WORDS = {"time", "timestamp", "ts", "date", "datetime", "epoch", "unix", "uptime", "elapsed"}
+_TIME_WORDS |= {"millis", "micros", "ticks", "runtime"}
+_UNIX_SECONDS = 0.9e9, 4.2e9  # 1998 to 2103
+_UNIX_EPOCH = datetime(1970, 1, 1)
+_DURATIONS = (("days", 86_400), ("h", 3600), ("min", 60), ("s", 1))
+# A name, its seconds, and the shortest span for which it is used.
+_RATES = (("day", 86_400, 259_200), ("hour", 3600, 1800), ("minute", 60, 120), ("second", 1, 0))
+
+
+@dataclass(frozen=True)
+class Timeline:
+    seconds: float | None = None  # in one unit of x, if that is known
+    zero: datetime | None = None  # the moment at which x is 0, if that is known
+
+    def moment(self, x: float) -> str | None:
+        if self.zero is None or self.seconds is None:
+            return None
+        try:
+            moment = self.zero + timedelta(seconds=x * self.seconds + 0.5)
+        except OverflowError:
+            return None
+        return moment.isoformat(" ", "seconds") + " UTC" * (self.zero == _UNIX_EPOCH)
+
+
+def timeline_of(quantity: Quantity, first: float) -> Timeline | None:
+    """Return None unless this is a time. `first` is its first value."""
+    if clock := quantity.clock:
+        return Timeline(1, clock.start if clock.has_date and clock.has_year else None)
+    words = re.findall(r"[A-Z]?[a-zµ]+|[A-Z]+", quantity.name)
+    units = [_UNITS[word.lower()] for word in words if word.lower() in _UNITS]
+    # One capital letter is more often a temperature, a height or a distance.
+    only_units = all(word == "t" or (word.lower() in _UNITS and word[1:]) for word in words)
+    only_units = only_units or words in (["s"], ["h"], ["t", "s"], ["t", "h"], ["t", "d"])
+    named = bool(words) and only_units or any(word.lower() in _TIME_WORDS for word in words)
+    if quantity.is_expression:
+        return Timeline() if named else None
+    if named or re.fullmatch(r"c\d+", quantity.name):
+        for seconds in (1, 1e-3, 1e-6, 1e-9):
+            is_unix = _UNIX_SECONDS[0] / seconds < first < _UNIX_SECONDS[1] / seconds
+            if is_unix and units in ([], [seconds]):
+                return Timeline(seconds, _UNIX_EPOCH)
+    return Timeline(units[-1] if units else None) if named else None
+
+
+def rate_unit(span_s: float) -> tuple[str, int]:
+    """Return the unit of time that suits a rate over this span, and its seconds."""
+    return next((name, size) for name, size, least_s in _RATES if span_s >= least_s)
+
+
+def duration(seconds: float) -> str:
+    unit, size = next((unit for unit in _DURATIONS if seconds >= 2 * unit[1]), _DURATIONS[-1])
+    return f"{seconds / size:.{3 if seconds < 999 * size else 6}g} {unit}"
