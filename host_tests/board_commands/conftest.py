@@ -9,7 +9,7 @@ from serial_rig import QuickBoard, Rig
 from streamfit_cli import bundle, main
 from streamfit_cli.emulator import runtimes
 
-ON_BOARD = Path(__file__).with_name("on_board")
+REPL = Path(__file__).parents[1] / "on_board" / "board_repl.py"
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def quick_board(micropython, compiled_for_x86, tmp_path):
             boards.pop().close()
         imports = "import time\nfrom streamfit.device import Monitor\nprint('started')\n"
         (folder / "main.py").write_text(imports + textwrap.dedent(program), encoding="utf-8")
-        command = [runtimes.MICROPYTHON_F32, "-X", "heapsize=1M", ON_BOARD / "repl.py"]
+        command = [runtimes.MICROPYTHON_F32, "-X", "heapsize=1M", REPL]
         boards.append(QuickBoard(command, {"MICROPYPATH": f"{compiled_for_x86}:.frozen"}, folder))
         boards[0].read_until(b"started\n")
         return boards[0]
@@ -50,9 +50,8 @@ def quick_board(micropython, compiled_for_x86, tmp_path):
 @pytest.fixture
 def on_littlefs(micropython):
     """Run code on micropython-f32 with ram_disk imported, and return what it printed."""
-    imports = f"import sys; sys.path.append({str(ON_BOARD)!r})\nimport os, ram_disk\n"
-    imports += "from streamfit.device import Monitor\n"
-    return lambda code: micropython(imports + textwrap.dedent(code), compiled=True, heap="32M")
+    imports = "import os, ram_disk\nfrom streamfit.device import Monitor\n"
+    return lambda code: micropython(imports + textwrap.dedent(code), compiled=True, heap="4M")
 
 
 @pytest.fixture

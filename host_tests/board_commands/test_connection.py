@@ -105,6 +105,6 @@ def test_bad_arguments(failure, plugged_in, tmp_path, monkeypatch, arguments, me
     plugged_in()
     monkeypatch.chdir(tmp_path)
     (tmp_path / "notes.txt").write_text("precious")
-    (tmp_path / "backwards.csv").write_text("0,1\n5,1\n3,1\n")
+    (tmp_path / "backwards.csv").write_text("t,v\n0,1\n5,1\n3,1\n")
     assert message in failure(*arguments.split())
     assert (tmp_path / "notes.txt").read_text() == "precious"

@@ -12,17 +12,6 @@ def read(pico, path):
     return pico.run(f"print(open({path!r}).read(), end='')")
 
 
-def test_mpremote_reads_the_fit_while_the_board_samples(flashed):
-    rig = flashed(lambda s: 3 - 0.01 * s)
-    rig.pico.wait(2)
-    counts = [int(rig.mpremote("resume", "eval", "monitor.n").stdout)]
-    slope = rig.mpremote("resume", "eval", "monitor.fit().slope").stdout
-    assert float(slope) == pytest.approx(-0.01, rel=0.02)
-    rig.pico.wait(1)
-    counts.append(int(rig.mpremote("resume", "eval", "monitor.n").stdout))
-    assert 20 < counts[0] <= counts[1] - 10
-
-
 @pytest.mark.install
 def test_a_blank_board_then_samples_from_every_power_up(new_pico, tmp_path):
     rig = Rig(new_pico(library={}, signal=lambda s: 3 - 0.01 * (s % 250)), tmp_path)

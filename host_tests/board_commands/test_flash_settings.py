@@ -5,8 +5,9 @@ import json
 import pytest
 
 from fake_machine import MACHINE_NAMES
+from streamfit_cli import bundle
 from streamfit_cli.board import settings
-from streamfit_cli.board.flash import _architecture
+from streamfit_cli.board.flash import _architecture, _install_main
 from streamfit_cli.errors import CommandError
 
 PICO = MACHINE_NAMES["pico"]
@@ -69,6 +70,20 @@ def test_switches_and_alarms_are_set_as_people_type_them():
 def test_a_bad_change_is_named(saved, assignment, message):
     with pytest.raises(CommandError, match=message):
         settings.updated(saved, None, settings.parse_changes([assignment]), PICO)
+
+
+class FakeFiles(dict):
+    read, write = dict.get, dict.update
+
+
+@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
+def test_the_first_releases_main_is_ours_to_update(newline):
+    released = b"from streamfit.device import boot\n\nmonitor = boot()\n".replace(b"\n", newline)
+    ours, theirs = FakeFiles({"/main.py": released}), FakeFiles({"/main.py": released + b"go()"})
+    _install_main(ours, replace=False)
+    _install_main(theirs, replace=False)
+    assert ours == {"/main.py": bundle.MAIN_PY.read_bytes()}
+    assert theirs == {"/main.py": released + b"go()"}
 
 
 def test_a_chip_without_defaults():

@@ -1,6 +1,5 @@
 """The history: what a monitor writes, on littlefs too, and what `streamfit history` makes of it."""
 
-import ast
 import csv
 import json
 import random
@@ -196,55 +195,79 @@ def test_damage_costs_only_the_rows_that_it_touches():
 
 
 @pytest.mark.slow
-def test_the_cap_holds_a_month_and_a_power_cut_loses_at_most_the_row_in_hand(on_littlefs):
+def test_the_cap_holds_a_month_and_the_oldest_go_first():
+    logged([2] * 5050, dt_ms=600_000, log_s=600, unit="V")  # just after a file has gone
+    assert len(files()) == 40 and max(map(len, files())) <= 4096
+    times = [row.seconds for row in rows()]
+    assert times == list(range(int(times[0]), 5050 * 600 + 1, 600))
+    assert 34 * 144 < len(times) < 5000
+
+
+def test_a_power_cut_at_any_write_loses_at_most_the_row_in_hand(on_littlefs):
     printed = on_littlefs(
         """
-        def log_a_row(monitor):
-            monitor.step(dt_ms=600_000)
-            monitor.poll()
-
         def booted():
             return Monitor(lambda: 2, log_s=600, unit="V")
 
-        flash = ram_disk.formatted(64)
-        monitor, trials = booted(), []
-        for row in range(5200):
-            # The first rows, those round the end of a file, and those where the oldest goes.
-            tried = row < 2 or 14 <= row < 17 or 125 <= row < 128 or 5039 <= row < 5042
-            if tried:
-                image, before = bytes(flash.image), ram_disk.history_files()
-            flash.writes = []
-            log_a_row(monitor)
-            if tried:
-                trials.append((image, flash.writes, before, ram_disk.history_files()))
-        print(ram_disk.history_files())
+        def log(rows):
+            for _ in range(rows):
+                monitor.step(dt_ms=600_000)
+                monitor.poll()
 
-        cuts = dropped = 0
-        for image, writes, before, after in trials:
-            image = bytearray(image)
-            dropped += len(before) == 40 and before[0] != after[0]
-            whole = [b"".join(files) for files in (before, after, before[1:] * (len(before) == 40))]
-            for at, data in writes:
+        def history():
+            return b"".join(ram_disk.history_files())
+
+        def log_a_row_with_cuts():
+            image, before = bytearray(flash.image), ram_disk.history_files()
+            flash.writes = []
+            log(1)
+            whole = [b"".join(before), history()]
+            if len(before) == 40:
+                whole.append(b"".join(before[1:]))
+            for at, data in flash.writes:
                 for size in len(data) // 2, len(data):
                     image[at : at + size] = data[:size]
                     ram_disk.mounted(ram_disk.Flash(bytearray(image)))
-                    left = b"".join(ram_disk.history_files())
-                    assert left in whole[: 3 if len(before) == 40 else 2]
-                    monitor = booted()
-                    log_a_row(monitor)
-                    assert "not logging" not in monitor.warnings, monitor
-                    assert left[-32:] in b"".join(ram_disk.history_files())[:-32]
-                    cuts += 1
-        print(cuts, dropped)
+                    left = history()
+                    assert left in whole
+                    after = booted()
+                    after.step(dt_ms=600_000)
+                    after.poll()
+                    assert not after.warnings and history() != left and left[-4000:] in history()
+            ram_disk.mounted(flash)
+            print(len(flash.writes), len(ram_disk.history_files()))
+
+        flash = ram_disk.formatted(56)
+        # The first row, one in a small file, one in a block, and one that starts a second file.
+        for rows in 0, 1, 30, 92:
+            monitor = booted()
+            log(rows)
+            log_a_row_with_cuts()
+        full = ram_disk.history_files()[0]
+        for number in range(3, 41):
+            with open("streamfit.history/%d" % number, "wb") as file:
+                file.write(full)
+        monitor = booted()
+        log_a_row_with_cuts()
+        print(0, "1" in os.listdir("streamfit.history"))
         """
     )
-    kept, counts = printed.splitlines()
-    kept, (cuts, dropped) = ast.literal_eval(kept), map(int, counts.split())
-    assert cuts >= 4 * 11 and dropped == 1
-    assert len(kept) == 40 and max(map(len, kept)) <= 4096
-    times = [row.seconds for row in read_history(kept).rows]
-    assert times == list(range(int(times[0]), 5200 * 600 + 1, 600))
-    assert 31 * 144 < len(times) < 5200
+    writes, kept = zip(*map(str.split, printed.splitlines()), strict=True)
+    assert kept == ("1", "1", "1", "2", "40", "False") and "0" not in writes[:-1]
+
+
+def test_a_row_costs_about_one_erase(on_littlefs):
+    erases = on_littlefs(
+        """
+        flash = ram_disk.formatted(56)
+        monitor = Monitor(lambda: 2, log_s=1)
+        for _ in range(252):
+            monitor.step(dt_ms=1000)
+            monitor.poll()
+        print(sum(flash.erases) / 252)
+        """
+    )
+    assert 0.5 < float(erases) < 1.1
 
 
 def test_a_full_disk_is_a_warning_and_never_costs_the_calibration(on_littlefs):
@@ -315,7 +338,7 @@ def test_the_command_shows_and_writes_it_and_fit_reads_that(quick_board, command
     assert float(table[0]["mean"]) == pytest.approx(4 - 0.5 / 1024)
     assert (table[0]["events"], table[-1]["alarms"]) == ("boot", "'=low\x1b")
     fit = json.loads(command("fit", "h.csv", "--json").stdout)
-    assert (fit["n"], fit["slope"]) == (150, pytest.approx(-1 / 1024))
+    assert (fit["n"], fit["coefficients"][1]) == (150, pytest.approx(-1 / 1024))
 
 
 def test_it_is_read_after_logging_is_turned_off(quick_board, command, tmp_path):

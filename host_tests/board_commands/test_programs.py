@@ -105,8 +105,10 @@ def test_several_monitors_are_listed_and_chosen_by_name(quick_board, command, wa
     assert "no monitor is named 'oven'" in command("history", "--name", "oven", board=board).stderr
 
 
-def test_the_global_named_monitor_stays_the_default(quick_board, command):
-    done = command("watch", "--once", "--json", board=quick_board(TWO + "monitor = hot; del hot"))
+@pytest.mark.parametrize("ending", ["", "hot.poll()\ncold.serve()"], ids=["repl", "polling"])
+def test_the_global_named_monitor_stays_the_default(quick_board, command, ending):
+    board = quick_board(TWO + "a = monitor = z = hot\n" + ending)
+    done = command("watch", "--once", "--json", board=board)
     assert json.loads(done.stdout)["value"] == 60 and "fridge" in done.stderr
 
 
@@ -150,7 +152,7 @@ def test_what_is_not_used_is_not_loaded(micropython):
         monitor = Monitor(lambda: 1)
         for action in (monitor.step, monitor.status, monitor.poll):
             action()
-            print([name for name in ("_link", "_history") if "streamfit.device." + name in sys.modules])
+            print([m for m in ("_link", "_history") if "streamfit.device." + m in sys.modules])
         """
     )
     assert loaded.splitlines() == ["[]", "[]", "['_link']"]

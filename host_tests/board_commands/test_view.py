@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 
 import pytest
 
@@ -54,7 +55,9 @@ def test_when_is_a_range_or_passed(watching):
     screen, status = watch("--when", 3.3)
     soonest, latest = status["when_interval"]
     assert 350 < soonest < 400 < latest < 450 and soonest < status["when"] < latest
-    assert f"min ({soonest / 60:.3g} min to {latest / 60:.3g} min), if this rate holds" in screen
+    shown = re.search(r"3.3 V in (\S+) min \((\S+) min to (\S+) min\), if this rate holds", screen)
+    minutes = [seconds / 60 for seconds in (status["when"], soonest, latest)]
+    assert list(map(float, shown.groups())) == pytest.approx(minutes, abs=0.2)  # a moment apart
     screen, status = watch("--when", 3.9)
     assert "passed 3.9 V" in screen and (status["when"], status["when_interval"]) == (None, [0, 0])
     screen, status = watch("--when", 5)
@@ -70,9 +73,14 @@ def test_spikes_a_change_and_an_alarm(watching):
     assert status["spikes"] == 3 and status["alarms"][0]["active"]
 
 
+def test_a_spike_is_marked_in_the_plot(watching):
+    screen, _ = watching("20 + noise / 10 - 147 * (t == 100)", 100, robust=True)()
+    assert "now      -127" in screen and "outlier" in screen
+
+
 def test_a_settling_curve(watching):
     watch = watching("56 - 36 * math.exp(-t / 200) + noise / 20", 400, shape="settling")
     screen, status = watch("--when", 55)
     assert status["when"] == pytest.approx(316.7, rel=0.1)  # 200 ln 36 - 400
-    assert "when     55 in" in screen
+    assert "when     55 in" in screen and "if this curve holds" in screen
     assert "not heading for 60" in watch("--when", 60)[0]

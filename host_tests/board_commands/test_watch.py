@@ -9,7 +9,7 @@ import pytest
 import streamfit
 
 
-def test_once_reads_the_fit_and_leaves_the_board_sampling(flashed):
+def test_watch_and_mpremote_read_the_fit_and_leave_the_board_sampling(flashed):
     noise = random.Random(1)
     unit = "=[red]\x1b[2J"
     rig = flashed(lambda s: 3 - 0.01 * s + noise.gauss(0, 0.001), period_ms=500, unit=unit)
@@ -25,6 +25,11 @@ def test_once_reads_the_fit_and_leaves_the_board_sampling(flashed):
     second = json.loads(rig.streamfit("watch", "--once", "--json", "--when", "2").stdout)
     assert second["n"] >= first["n"] + 4
     assert second["when"] == pytest.approx(100 - rig.pico.seconds, abs=2)
+
+    slope = rig.mpremote("resume", "eval", "monitor.fit().slope").stdout
+    assert float(slope) == pytest.approx(-0.01, rel=0.02)
+    rig.pico.wait(2)
+    assert int(rig.mpremote("resume", "eval", "monitor.n").stdout) >= second["n"] + 4
 
 
 def test_it_outlasts_an_unplug_and_ctrl_c_leaves_the_board_sampling(flashed):

@@ -32,7 +32,7 @@ class _Link:
         self._polled: list[Any] = []  # a monitor that is stepped by hand is known only from here
         self._serving = None
         self._request: bytes | None = None  # the part that has come so far
-        self._asked = False
+        self._asked: set[int] = set()  # the ids of monitors; a reboot empties it
         self._port: Any = None
         if sys.implementation.name == "micropython":  # CPython's input is no serial port
             import select
@@ -82,12 +82,15 @@ class _Link:
 
     def _answer(self, request: bytes, monitors: "list[Any]") -> "Any":
         if request == _GREETING:
-            variables = {id(value): key for key, value in __import__("__main__").__dict__.items()}
-            return [(id(m), variables.get(id(m)), m is self._serving) for m in monitors]
+            scope = __import__("__main__").__dict__
+            return [
+                (id(m), [k for k in scope if scope[k] is m], m is self._serving) for m in monitors
+            ]
         numbers = [int(word) for word in request.split()[1:]]
         facts = {id(monitor): monitor for monitor in monitors}[numbers[0]]._facts()
-        if request[:1] == b"s":  # status; after a reboot, the command sees that it never asked
-            asked, self._asked = self._asked, True
+        if request[:1] == b"s":  # status
+            asked = numbers[0] in self._asked
+            self._asked.add(numbers[0])
             return facts, asked
         folder = history_folder(facts["name"])
         if request[:1] == b"l":  # list the history's files

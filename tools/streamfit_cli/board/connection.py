@@ -149,8 +149,8 @@ class Board:
                 "or give --interrupt to stop it"
             )
         self._enter_repl()
-        serving = [each.variable for each in listener.monitors if each.serving]
-        if serving and serving[0] and serving[0].isidentifier():
+        serving = [name for each in listener.monitors if each.serving for name in each.variables]
+        if serving and serving[0].isidentifier():
             terminal.note(f"Stopped the program on the board, {serving[0]}.serve(), for now.")
             self.leave_serving(serving[0])
         elif listener.kind is not Kind.REPL:

@@ -21,10 +21,10 @@ def statuses(port: str | None, name: str | None, stop: Stop) -> Generator[Status
     try:
         monitor = RemoteMonitor(board, name)
         status = monitor.status()
+        monitor.has_restarted()  # a start before now is no news
         while True:
             yield status
             time.sleep(_EVERY_S)
-            restarted = False
             while True:
                 try:
                     status = monitor.status()
@@ -32,8 +32,7 @@ def statuses(port: str | None, name: str | None, stop: Stop) -> Generator[Status
                 except (Unreachable, Gone):
                     board.close()
                     board, monitor = _await_return(board.address, name, stop)
-                    restarted = not monitor.asked_before
-            if restarted or not monitor.asked_before:
+            if monitor.has_restarted():
                 terminal.note("The board restarted, and its trend with it.")
     finally:
         board.close()
@@ -48,7 +47,6 @@ def _await_return(address: str, name: str | None, stop: Stop) -> tuple[Board, Re
             with contextlib.ExitStack() as on_failure:
                 board = on_failure.enter_context(Board(address, stop))
                 monitor = RemoteMonitor(board, name)
-                monitor.status()
                 on_failure.pop_all()
         except (Unreachable, Gone):
             continue

@@ -40,7 +40,7 @@ class Polled(NamedTuple):
     """A monitor that poll() answers for."""
 
     id: int
-    variable: str | None  # the global that holds it
+    variables: list[str]  # the globals that hold it
     serving: bool  # the program is in its serve()
 
 

@@ -46,7 +46,12 @@ class Gone(CommandError):
 
 class _Found(NamedTuple):
     id: int
-    variable: str | None  # the global that holds it
+    variables: tuple[str, ...]  # the globals that hold it
+
+    @property
+    def variable(self) -> str | None:
+        """The most telling of them: a loop's variable is short."""
+        return max(self.variables, key=lambda name: (name == "monitor", len(name)), default=None)
 
 
 class RemoteMonitor:
@@ -54,7 +59,7 @@ class RemoteMonitor:
 
     def __init__(self, board: Board, name: str | None = None) -> None:
         self._board = board
-        self.asked_before = False  # by any command, since the board started
+        self._never_asked: set[int] = set()
         self._found = self._choose(name)
 
     @classmethod
@@ -64,8 +69,12 @@ class RemoteMonitor:
         return cls(board, "monitor")
 
     def status(self) -> Status:
-        facts, self.asked_before = self._facts(self._found)
-        return Status(facts)
+        return Status(self._facts(self._found))
+
+    def has_restarted(self) -> bool:
+        """Whether a status since the last call was the first that the monitor ever gave."""
+        ids, self._never_asked = self._never_asked, set()
+        return self._found.id in ids
 
     def run(self, code: str) -> str:
         """Run code in which {monitor} stands for this monitor."""
@@ -103,7 +112,7 @@ class RemoteMonitor:
 
     def history_files(self) -> list[int]:
         """Return the numbers of the history's files, oldest first."""
-        facts, _ = self._facts(self._found)
+        facts = self._facts(self._found)
         if facts["format"] == 1:
             raise CommandError("this board's streamfit keeps no history: run `streamfit flash`")
         self._folder = _HISTORY.format(facts["name"])
@@ -131,7 +140,7 @@ class RemoteMonitor:
                 raise
             return None
 
-    def _facts(self, found: _Found) -> tuple[dict[str, Any], bool]:
+    def _facts(self, found: _Found) -> dict[str, Any]:
         try:
             facts, asked_before = self._get(f"s {found.id}", _FACTS.format(_expression(found)))
         except Refusal as refusal:
@@ -140,13 +149,15 @@ class RemoteMonitor:
             raise
         if facts.get("format") not in _FORMATS:
             raise CommandError("this board has another version of streamfit: run `streamfit flash`")
-        return facts, asked_before
+        if not asked_before:
+            self._never_asked.add(found.id)
+        return dict(facts)
 
     def _choose(self, name: str | None) -> _Found:
         monitors = self._monitors()
         if len(monitors) == 1 and name is None:
             return monitors[0]
-        facts = {found: self._facts(found)[0] for found in monitors}
+        facts = {found: self._facts(found) for found in monitors}
         # One that has neither a name of its own nor a variable goes by its place in the list.
         names = [_name_in(facts[found]) for found in monitors]
         titles = {
@@ -158,7 +169,7 @@ class RemoteMonitor:
             for found, title in titles.items()
         )
         chosen = [found for found in monitors if titles[found] == name]
-        chosen += [found for found in monitors if found.variable == (name or "monitor")]
+        chosen += [found for found in monitors if (name or "monitor") in found.variables]
         if chosen and name is None:
             terminal.note(f"This is `monitor`. Choose another with --name: {listed}")
         if chosen:
@@ -169,11 +180,10 @@ class RemoteMonitor:
 
     def _monitors(self) -> list[_Found]:
         if self._board.polling:
-            return [_Found(each.id, each.variable) for each in self._board.polled]
-        variables: dict[int, str | None] = {}
+            return [_Found(each.id, tuple(each.variables)) for each in self._board.polled]
+        variables: dict[int, tuple[str, ...]] = {}
         for identity, variable in self._board.evaluate(_MONITORS):
-            if variable == "monitor" or not variables.get(identity):
-                variables[identity] = variable
+            variables[identity] = variables.get(identity, ()) + ((variable,) if variable else ())
         if not variables:
             why = self._board.evaluate(_WHY_ABSENT)
             if why.startswith("no monitor"):

@@ -96,7 +96,8 @@ def _seconds_between(before: Row, after: Row) -> float | None:
 
 def _records(files: Iterable[bytes]) -> Iterator[Row | None]:
     """Yield each row, and None for each stretch of damage."""
-    unit, alarms = "", []
+    unit = ""
+    alarms: list[str] = []
     for data in files:
         at, whole = 0, True
         while at < len(data):

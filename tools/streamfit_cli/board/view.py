@@ -10,12 +10,14 @@ from .device import Status, duration
 
 _MOST_READINGS = 400
 _CURVE_STEPS = 60
+_USUAL_MISS = 3  # standard deviations
 
 
 class View:
     def __init__(self, target: float | None) -> None:
         self._target = target
         self._readings: list[tuple[float, float]] = []
+        self._doubted: set[tuple[float, float]] = set()  # readings that `robust` was holding back
 
     def screen(self, status: Status) -> Text:
         lines = status.lines() + self._when_lines(status)
@@ -53,7 +55,8 @@ class View:
             forecast = f"{duration(seconds)} (too unsure for a range)"
         else:
             return [f"when     not heading for {target}"]
-        return [f"when     {target} in {forecast}, if this rate holds"]
+        premise = "rate" if status.document().get("final") is None else "curve"
+        return [f"when     {target} in {forecast}, if this {premise} holds"]
 
     def _plot(self, status: Status) -> Plot:
         curve, crossing = [], None
@@ -64,8 +67,11 @@ class View:
             step = (end - status.start_s) / _CURVE_STEPS
             times = [status.start_s + step * i for i in range(_CURVE_STEPS + 1)]
             curve = [(time, status.predict(time)) for time in times]
+        points = self._points(status)
+        spikes = self._spikes(status)
         return Plot(
-            self._points(status),
+            [point for point in points if point not in spikes],
+            outliers=spikes,
             curve=curve,
             crossing=crossing,
             changes=[status.start_s] if status.since_change else [],
@@ -73,6 +79,16 @@ class View:
             y_label=status.facts["unit"] or "reading",
             time="elapsed",
         )
+
+    def _spikes(self, status: Status) -> list[tuple[float, float]]:
+        """The readings that were held back, but for those of a step that the trend has followed."""
+        if status.view.held:
+            self._doubted.update(self._readings[-1:])
+        self._doubted.intersection_update(self._readings)
+        if status.slope is None:
+            return []
+        usual = _USUAL_MISS * status.view.scatter()
+        return sorted((x, y) for x, y in self._doubted if abs(y - status.predict(x)) > usual)
 
     def _points(self, status: Status) -> list[tuple[float, float]]:
         """The readings seen so far, after the means of the board's buckets from before them."""

@@ -1,4 +1,4 @@
-"""Runs main.py on micropython-f32 and then a REPL with a board's protocol, which that port lacks."""
+"""Runs main.py, and then a REPL with a board's protocol, which micropython-f32 lacks."""
 
 
 def _board(scope):
