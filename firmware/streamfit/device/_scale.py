@@ -94,7 +94,7 @@ class Scale:
             self.summary = "%s, tared" % self.summary
 
     def _use_curve(self, saved: bytes) -> None:
-        from .._models.fit import predictor_of
+        from .._models.parts import predictor_of
         from .._models.records import from_bytes
 
         curve = from_bytes(saved)
@@ -113,9 +113,8 @@ class Scale:
         points, model, self.model = self._points, None, name
         needed = {"line": 2, "origin": 1}.get(name)
         if not needed:  # a line does without the models' code
-            from .._models.fit import predictor_of
             from .._models.kinds import model_named
-            from .._models.model import points_needed
+            from .._models.parts import points_needed, predictor_of
 
             model = model_named(name)
             needed = points_needed(model)
