@@ -34,10 +34,12 @@ def build_obstacle() -> str | None:
 
 
 def build(*targets: Path, **environment: str) -> bool:
-    """Build those that are missing, as build_runtimes.sh describes. Return whether all are there."""
+    """Build those that are missing, as build_runtimes.sh describes. Say whether all are there."""
     if missing := [target.relative_to(FOLDER) for target in targets if not target.exists()]:
-        command = ["bash", Path(__file__).with_name("build_runtimes.sh"), FOLDER, *missing]
-        subprocess.run(command, stdout=sys.stderr, env=os.environ | environment)
+        script = Path(__file__).with_name("build_runtimes.sh")
+        subprocess.run(
+            ["bash", script, FOLDER, *missing], stdout=sys.stderr, env=os.environ | environment
+        )
     return all(target.exists() for target in targets)
 
 
@@ -53,7 +55,8 @@ def build_if_missing(*targets: Path) -> None:
 
 
 def build_for_chip_tests() -> None:
-    names = ["version.txt", "pico.uf2", "board-names.txt", *(f"micropython-{chip}" for chip in CORES)]
+    names = ["version.txt", "board-names.txt", "pico.uf2"]
+    names += [f"micropython-{chip}" for chip in CORES]
     build_if_missing(*(FOLDER / name for name in names))
     # Debian's next release changes under us, so what no longer builds there is only reported.
     for name in names:
