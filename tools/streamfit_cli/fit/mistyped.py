@@ -24,6 +24,7 @@ from .choosing import (
 
 LEAST_POINTS, MOST_POINTS = 5, 100
 _HARMLESS = 0.002  # of y's range: a miss this small is the rounding of the last digit
+_WORST_TRIED = 3
 _CLOSELY = 0.006  # of y's range
 _SUPPLE = ("poly4", "poly5", "poly6")  # for a table that no simple family follows
 
@@ -69,16 +70,21 @@ def _most_in_the_way(name: str, table: list[Point]) -> int:
     misfits = [i for i, (x, y, _) in enumerate(table) if outside(name, x, y)]
     if misfits:
         return misfits[0]
-    scatters = []
+    scatters = {}
     try:
         model = learned(name, table)
-        for x, y, w in table:
+        fit = model.fit()
+        misses = [(w * (y - fit.predict(x)) ** 2, i) for i, (x, y, w) in enumerate(table)]
+        # A point at an end pulls the curve to itself, so its own miss may be small.
+        ends = table.index(min(table)), table.index(max(table))
+        for i in sorted({*ends, *(i for _, i in sorted(misses)[-_WORST_TRIED:])}):
+            x, y, w = table[i]
             model.forget(x, y, w * weight(name, y))
-            scatters.append(model.fit().residual_sd)
+            scatters[i] = model.fit().residual_sd or 0
             model.learn(x, y, w * weight(name, y))
-    except ValueError:  # too few distinct x, or numbers past the library's limits
+    except (ValueError, OverflowError):  # too few distinct x, or numbers past a limit
         return -1
-    return scatters.index(min(scatters))
+    return min(scatters, key=scatters.__getitem__)
 
 
 def _suspect(table: list[Point], index: int, without: Candidate) -> Suspect | None:
