@@ -8,6 +8,7 @@ import typer
 
 from . import terminal
 from .board.calibrate import calibrate
+from .board.doctor import doctor
 from .board.flash import flash
 from .board.history import history
 from .board.watch import watch
@@ -24,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _command in (demo, emulate, flash, watch, history, calibrate, fit):
+for _command in (demo, emulate, flash, watch, history, calibrate, doctor, fit):
     app.command()(_command)
 
 
