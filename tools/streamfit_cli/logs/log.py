@@ -71,7 +71,6 @@ class Log:
         self.columns = self.layout.columns
         self.dropped = Dropped()
         self.notes = dict.fromkeys(table.notes)  # a set that keeps its order
-        self.time_readers: dict[Column, TimeReader] = {}
         if self.layout.above:
             line, cells = self.layout.above[0]
             example = quoted(" ".join(cells).strip())
@@ -104,10 +103,9 @@ class Log:
 
     def reader(self, column: Column) -> NumberReader | TimeReader:
         if column.is_time:
-            self.time_readers[column] = TimeReader(
+            return TimeReader(
                 column.name, self._time_format, lambda: self._cells(column), self.note
             )
-            return self.time_readers[column]
         if _SERIAL_DATE.fullmatch(column.example) and _DATED.search(column.header):
             self.note(f"{column.name} was read as a number: a spreadsheet's dates are in days")
         if (digits := _RUN_TOGETHER.fullmatch(column.example)) and (

@@ -11,8 +11,6 @@ from .log import Log
 from .quantities import Quantities, Quantity
 from .sensors import SensorCheck
 
-Sample = tuple[float, float, float, int]  # x, y, weight, and the line in the file
-
 _LEFT_OUT = Unusable("left out by --where")
 
 
@@ -29,7 +27,7 @@ class Batch(NamedTuple):
 class Choice:
     """The flags that choose samples, as typed."""
 
-    x: Sequence[str] | None
+    x: list[str] | None
     y: str | None
     weight: str | None
     sigma: str | None
@@ -43,8 +41,7 @@ class Samples:
         self.weight = self._parse("--weight", choice.weight)
         self.sigma = self._parse("--sigma", choice.sigma)
         self._where = self._parse("--where", choice.where)
-        texts = [choice.x] if isinstance(choice.x, str) else choice.x or ()
-        inputs = [self._quantities.parse("-x", text) for text in texts]
+        inputs = [self._quantities.parse("-x", text) for text in choice.x or ()]
         y = self._parse("-y", choice.y)
         defaults: list[Quantity] = []
         if missing := "x" * (not inputs) + "y" * (not y):
@@ -80,10 +77,6 @@ class Samples:
                 yield Batch(tuple(values[:-1]), values[-1], weights, lines)
         where = self._where
         sensors.finish(where.name if where else None, where.columns if where else ())
-
-    def read(self, progress: Callable[[float], None]) -> Iterator[Sample]:
-        for xs, ys, weights, lines in self.batches(progress):
-            yield from zip(xs[0], ys, weights or [1] * len(ys), lines, strict=True)
 
     def _parse(self, flag: str, text: str | None) -> Quantity | None:
         return None if text is None else self._quantities.parse(flag, text)

@@ -1,5 +1,0 @@
-"""Has moved to logs/."""
-
-from ..logs.quantities import Quantity
-
-__all__ = ["Quantity"]

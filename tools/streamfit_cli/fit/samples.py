@@ -1,5 +1,0 @@
-"""Has moved to logs/."""
-
-from ..logs.samples import Batch, Choice, Sample, Samples
-
-__all__ = ["Batch", "Choice", "Sample", "Samples"]
