@@ -7,10 +7,11 @@ from streamfit._exact import DomainError
 from streamfit._exact.student import quantile
 from streamfit._exact.sums import Sums, empty, limit_bits, merged
 from streamfit._models.basis import Basis
-from streamfit._models.equation import centred
-from streamfit._models.fit import Fit, equation_of, parts_of
+from streamfit._models.equation import centred, equation_of
+from streamfit._models.fit import Fit
 from streamfit._models.kinds import check_name, model_named, names_in_words
-from streamfit._models.model import Model, absorb, basis_of, sums_of
+from streamfit._models.model import Model
+from streamfit._models.parts import absorb, basis_of, parts_of, sums_of
 from streamfit._models.polynomial import MOST_BOARD_DEGREE
 from streamfit._models.table import MOST_BOARD_POINTS
 from streamfit._trend.buckets import Mark
