@@ -85,7 +85,7 @@ class _Curve(_View):
         is_timed = bool(timeline and timeline.seconds and timeline.seconds <= 1)
         self._scale = scale = (timeline and is_timed and timeline.seconds) or 1
         low, high = float(analysis.residuals.low), float(analysis.residuals.high)
-        reach, mark = _MOST_SPANS * (high - low), None
+        reach, mark = _MOST_SPANS * (high - low) * (2 if analysis.earlier else 1), None
         if crossing and crossing.x is not None and low - reach <= crossing.x <= high + reach:
             low, high, mark = (
                 min(low, crossing.x),

@@ -12,6 +12,8 @@ _SD_PER_MEDIAN_MISS = 1.4826  # for normal noise
 _SD_PER_QUARTILE = 3.14
 SD_PER_QUANTUM = 0.3  # of the error of rounding
 _NOISE_HALF_WINDOW = 25
+_GOLDEN = (5**0.5 - 1) / 2
+_PLENTY = 4000  # values, for a statistic
 _LEAST_OUTLIER_SDS = 5  # as on a board
 
 
@@ -46,7 +48,7 @@ def series_of(x: Array, y: Array, w: Array) -> Series:
     if (dx < 0).any():
         dx[dx < 0] = np.median(abs(dx))
     x = np.concatenate([[0], np.cumsum(dx / (dx.max(initial=0) or 1))])
-    return Series(x, np.clip(y, -1e100, 1e100), np.clip(w / np.median(w), 1e-12, 1e12))
+    return Series(x, np.clip(y, -1e100, 1e100), np.clip(w / np.median(_some(w)), 1e-12, 1e12))
 
 
 def outlier_sds(count: int, freedom: int) -> float:
@@ -60,7 +62,7 @@ def steps_of(series: Series, floor: float, half_window: int) -> Steps:
     if dx.any():
         moves = dy - _slopes(series, half_window) * dx
         # Across a gap, the error of the slope adds up.
-        gaps = np.maximum(1, dx / (4 * np.median(dx[dx > 0])))
+        gaps = np.maximum(1, dx / (4 * np.median(_some(dx[dx > 0]))))
     looseness = gaps * np.sqrt((1 / series.w[1:] + 1 / series.w[:-1]) / 2)
     sizes = abs(moves) / looseness
     sd = spread(sizes, floor)
@@ -69,7 +71,7 @@ def steps_of(series: Series, floor: float, half_window: int) -> Steps:
     padded = np.pad(nearby, _NOISE_HALF_WINDOW, "edge")
     nearby = np.maximum.reduce([nearby, padded[: len(dx)], padded[-len(dx) :]])
     unrest = np.maximum(1, nearby / (1.2 * sd))  # 1.2, as a short window's median wavers
-    calm = min(sd, np.hypot(_SD_PER_QUARTILE * np.quantile(sizes, 0.25), 2 * floor))
+    calm = min(sd, np.hypot(_SD_PER_QUARTILE * np.quantile(_some(sizes), 0.25), 2 * floor))
     return Steps(moves, sd * unrest * looseness, unrest, calm * looseness)
 
 
@@ -96,7 +98,7 @@ def steep_end(moves: Array, sds: Array) -> int:
 
 def spread(misses: Array, floor: float) -> float:
     """Return the sd of the misses that are not far out, with the sd of rounding added."""
-    sizes = abs(misses)
+    sizes = abs(_some(misses))
     sd = float(np.hypot(_SD_PER_MEDIAN_MISS * np.median(sizes), floor))
     for _ in range(3):
         sd = float(np.hypot(np.sqrt(np.mean(sizes[sizes <= 3.5 * sd] ** 2)), floor))
@@ -105,21 +107,28 @@ def spread(misses: Array, floor: float) -> float:
 
 def rounding_sd(y: Array) -> float:
     """Return the noise that y has from being rounded, by a sensor or when it was written."""
-    level = float(np.median(abs(y))) or float(abs(y).max()) or 1.0
-    some = y[:: 1 + len(y) // 500]
+    level = float(np.median(abs(_some(y)))) or float(abs(y).max()) or 1.0
+    some = y[:: 1 + len(y) // 200]
     written = max(1e-10 * level, 1e-100)
     for unit in 10.0 ** -np.arange(10):
         if unit > written and np.allclose(some / unit, np.round(some / unit), rtol=0, atol=1e-4):
             written = unit if abs(some).max() >= unit / 2 or not some.any() else written
             break
-    gaps = np.diff(np.unique(y))
-    if not len(gaps) or np.mean(np.diff(y) == 0) < 0.1:
+    if len(y) < 2 or not 0.1 <= np.mean(np.diff(y) == 0) < 1:
         return SD_PER_QUANTUM * written
     # Readings repeat, so the sensor has steps. But a constant and a spike are also a step apart.
+    gaps = np.diff(np.unique(y))
     quantum = gaps.min()
     if np.count_nonzero(gaps < 1.5 * quantum) < 2:
         quantum = min(quantum, 0.03 * level)
     return SD_PER_QUANTUM * max(written, quantum)
+
+
+def _some(values: Array) -> Array:
+    """Thin out a long array, at a step that no pattern in the rows is likely to share."""
+    if len(values) < 2 * _PLENTY:
+        return values
+    return values[(np.arange(_PLENTY) * _GOLDEN % 1 * len(values)).astype(int)]
 
 
 def running_median(values: Array, half_window: int) -> Array:
@@ -127,7 +136,7 @@ def running_median(values: Array, half_window: int) -> Array:
     width = 2 * half_window + 1
     if len(values) <= width:
         return np.full(len(values), np.median(values))
-    stride = 1 if len(values) < 4000 else 1 + half_window // 5  # saves time on a long log
+    stride = 1 if len(values) < _PLENTY else 1 + half_window // 2  # saves time on a long log
     windows = sliding_window_view(values, width)[::stride]
     medians = np.partition(windows, half_window, axis=1)[:, half_window]
     nearest = (np.arange(len(values)) - half_window + stride // 2) // stride

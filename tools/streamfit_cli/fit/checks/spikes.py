@@ -27,7 +27,7 @@ _LONGEST_BURST = 15
 _HALF_WINDOW = 10  # of the rows that give the slope
 _NEIGHBOURS = 8  # on each side
 _ONE_SIDED = 1.4  # a line from one side is there to clear the edge of a step, and must do it well
-_SHORT_LOG = 20
+_SHORT_LOG, _LONG_LOG = 20, 20_000
 _MOST_SHARE = 0.35  # any more, and they are the signal
 
 
@@ -49,6 +49,8 @@ def find_spikes(series: Series, total: int) -> Array:
         part = series.take(rest)
         steps = steps_of(part, floor, _HALF_WINDOW)
         sds = outlier_sds(total, 2 * (len(rest) - 1) // 3)
+        if total > _LONG_LOG and _is_quiet(steps, sds):
+            break
         wide_steps = steps_of(part, floor, 2 * _LONGEST_BURST)  # whose slopes no burst can spoil
         suspects = _suspects(part, steps, floor) | _suspects(part, wide_steps, floor)
         found = _confirmed(part, suspects, floor, sds)
@@ -59,6 +61,13 @@ def find_spikes(series: Series, total: int) -> Array:
             break
         spikes[rest[found]] = True
     return spikes & (spikes.mean() <= _MOST_SHARE)
+
+
+def _is_quiet(steps: Steps, sds: float) -> bool:
+    """A quick look, which spares most of a long log the rest. A step's sd is 1.4 of a row's."""
+    levels = steps.levels()
+    off = levels - running_median(levels, _LONGEST_BURST)
+    return bool(max(np.max(abs(steps.moves) / steps.sds), 1.6 * np.max(abs(off[1:]) / steps.sds)) < sds)
 
 
 def _suspects(series: Series, steps: Steps, floor: float) -> Array:
