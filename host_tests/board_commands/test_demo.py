@@ -17,11 +17,15 @@ def demo(*arguments):
     return done.stdout, {name: float(slope) for name, slope in slopes}
 
 
-def test_the_demo_finds_the_slope_through_interference(pico_firmware):
-    _, slopes = demo()
-    assert slopes["true"] == -0.004
-    assert slopes["weighted"] == pytest.approx(-0.004, rel=0.04)  # over 3 standard errors
-    assert abs(slopes["unweighted"] + 0.004) > 5 * abs(slopes["weighted"] + 0.004)
+def test_the_demo_follows_a_battery_through_spikes_and_a_recharge(pico_firmware):
+    output, slopes = demo()
+    assert slopes["true"] == -0.04
+    assert slopes["streamfit"] == pytest.approx(-0.04, rel=0.01)  # 5 standard errors
+    assert slopes["plain"] != pytest.approx(-0.04, rel=0.2)
+    assert int(re.search(r"(\d+) spikes", output)[1]) >= 5
+    assert float(re.search(r"(\S+) s  a change", output)[1]) == pytest.approx(5.5, abs=0.3)
+    notice_s = float(re.search(r"alarm came (\S+) s before", output)[1])
+    assert 2.5 <= notice_s <= 5  # it waits until it is sure
 
 
 def test_a_replay_of_the_real_battery(pico_firmware, data_dir):
@@ -32,8 +36,9 @@ def test_a_replay_of_the_real_battery(pico_firmware, data_dir):
 
 
 def test_plain_mpremote_opens_the_emulator(pico_firmware, tmp_path):
-    (tmp_path / "log.csv").write_text("seconds,volts\n0,4.4\n3600,4.4\n")
+    (tmp_path / "log.csv").write_text("seconds,amps,volts\n0,1,4.4\n3600,1,4.4\n")
     arguments = ["--firmware", pico_firmware, "--replay", tmp_path / "log.csv", "--divider", "4"]
+    arguments += ["-y", "volts"]
     with subprocess.Popen([*COMMAND, "emulate", *arguments], stdout=subprocess.PIPE) as emulator:
         try:
             port = re.search(rb"/dev/[\w/]+", emulator.stdout.readline())[0]

@@ -4,8 +4,9 @@ import contextlib
 import importlib.util
 import math
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -30,12 +31,37 @@ FirmwareOption = Annotated[
 ]
 
 
+def _log_option(flag: str, metavar: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help="For --replay, as in `streamfit fit`.")
+
+
+XOption = Annotated[str | None, _log_option("-x", "COL")]
+YOption = Annotated[str | None, _log_option("-y", "COL")]
+WhereOption = Annotated[str | None, _log_option("--where", "TEST")]
+SheetOption = Annotated[str | None, _log_option("--sheet", "NAME")]
+TimeFormatOption = Annotated[str | None, _log_option("--time-format", "FORMAT")]
+DecimalOption = Annotated[str | None, _log_option("--decimal", "MARK")]
+EncodingOption = Annotated[str | None, _log_option("--encoding", "NAME")]
+
+
 def emulate(
-    replay: ReplayOption = None, divider: DividerOption = 1, firmware: FirmwareOption = None
+    replay: ReplayOption = None,
+    divider: DividerOption = 1,
+    firmware: FirmwareOption = None,
+    x: XOption = None,
+    y: YOption = None,
+    where: WhereOption = None,
+    sheet: SheetOption = None,
+    time_format: TimeFormatOption = None,
+    decimal: DecimalOption = None,
+    encoding: EncodingOption = None,
 ) -> None:
     """Run an emulated Pico, with a noisy sensor on its ADC, until Ctrl-C."""
-    wiring = wire(replay, divider)
-    port = power_up(find_firmware(firmware), wiring, {})
+    log = read_replay(
+        replay, divider, x=x, y=y, where=where, sheet=sheet,
+        time_format=time_format, decimal=decimal, encoding=encoding,
+    )  # fmt: skip
+    port = power_up(find_firmware(firmware), Wiring(log or NoisySensor(), divider), {})
     terminal.say(f"An emulated Pico is on {port.name}. In another terminal:")
     settings = f" --set divider={divider:g}" if divider != 1 else ""
     terminal.say(f"    streamfit flash --port {port.name}{settings}")
@@ -45,20 +71,24 @@ def emulate(
             port.serve()
 
 
-def wire(replay: Path | None, divider: float) -> Wiring:
+def read_replay(path: Path | None, divider: float, **flags: str | None) -> Replay | None:
+    """Check the flags that say what the pin sees, and return the log, if there is one."""
     if not (math.isfinite(divider) and divider > 0):
         raise CommandError(f"--divider must be above 0, not {divider:g}")
-    if not replay:
-        return Wiring(NoisySensor(), divider)
+    given = {name: value for name, value in flags.items() if value is not None}
+    if not path:
+        if given:
+            raise CommandError("the flags that read a log need --replay FILE")
+        return None
     from ..logs.series import read_series
 
-    source = Replay(read_series(replay))
+    source = Replay(read_series(path, **given))
     if (peak := max(source.volts)) / divider >= 3.3:
         enough = math.floor(peak / 3.3) + 1
         terminal.note(
             f"The log reaches {peak:g} V, and the ADC clips at 3.3: try --divider {enough}."
         )
-    return Wiring(source, divider)
+    return source
 
 
 def find_firmware(given: Path | None) -> Path:
@@ -74,7 +104,9 @@ def find_firmware(given: Path | None) -> Path:
     return given
 
 
-def power_up(firmware: Path, wiring: Wiring, files: dict[str, bytes]) -> "SerialPort":
+def power_up(
+    firmware: Path, wiring: Callable[[float], float], files: dict[str, bytes]
+) -> "SerialPort":
     from .pico import Pico
     from .port import SerialPort
 

@@ -2,7 +2,7 @@
 
 import bisect
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from streamfit import linear_regression
 
@@ -27,6 +27,34 @@ class NoisySensor:
         if (seconds - self._first_burst_s) % self._BURST_EVERY_S < self._BURST_S:
             volts += abs(self._random.gauss(0, self._BURST_VOLTS))
         return volts + self._random.gauss(0, self.NOISE_VOLTS)
+
+
+class Battery:
+    """Two rechargeable cells that drain in seconds, are recharged once, and sag under a radio."""
+
+    SLOPE = -0.04  # V/s
+    RECHARGE_S = 5.5
+    NOISE_VOLTS = 0.004
+    _START_VOLTS, _FULL_VOLTS = 2.7, 2.8
+    _SAG_CHANCE, _SAG_VOLTS = 0.07, (0.15, 0.5)
+
+    def __init__(self, seed: int = 0) -> None:
+        self._random = random.Random(seed)
+
+    def true_volts(self, seconds: float) -> float:
+        if seconds < self.RECHARGE_S:
+            return self._START_VOLTS + self.SLOPE * seconds
+        return self._FULL_VOLTS + self.SLOPE * (seconds - self.RECHARGE_S)
+
+    def reaches(self, volts: float) -> float:
+        """Return when it falls to `volts`, after the recharge."""
+        return self.RECHARGE_S + (volts - self._FULL_VOLTS) / self.SLOPE
+
+    def __call__(self, seconds: float) -> float:
+        volts = self._random.gauss(self.true_volts(seconds), self.NOISE_VOLTS)
+        if self._random.random() < self._SAG_CHANCE:
+            volts -= self._random.uniform(*self._SAG_VOLTS)
+        return volts
 
 
 class Replay:
@@ -54,17 +82,17 @@ class Replay:
 
 
 class Wiring:
-    """A source behind a voltage divider. Its time starts at the first reading after rewind()."""
+    """A source behind a voltage divider. Its time starts at the first reading."""
 
-    def __init__(self, source: NoisySensor | Replay, divider: float) -> None:
+    def __init__(self, source: Callable[[float], float], divider: float) -> None:
         self.source = source
-        self._divider = divider
-        self.rewind()
-
-    def rewind(self) -> None:
+        self.divider = divider
         self._start_s: float | None = None
 
-    def __call__(self, seconds: float) -> float:
+    def since_start(self, seconds: float) -> float:
         if self._start_s is None:
             self._start_s = seconds
-        return self.source(seconds - self._start_s) / self._divider
+        return seconds - self._start_s
+
+    def __call__(self, seconds: float) -> float:
+        return self.source(self.since_start(seconds)) / self.divider

@@ -1,0 +1,69 @@
+"""An emulated Pico in a process of its own: in a thread, it would hold up each byte of its port."""
+
+import contextlib
+import multiprocessing
+import signal
+from collections.abc import Iterator
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from .. import bundle
+from ..errors import CommandError
+from .emulate import power_up
+from .signals import Wiring
+
+Readings = list[tuple[float, float]]  # seconds, and volts before the divider
+
+
+class BackgroundPico:
+    def __init__(self, pipe: Connection) -> None:
+        self._pipe = pipe
+        port = pipe.recv()
+        if isinstance(port, CommandError):
+            raise port
+        self.port: str = port
+
+    def readings(self) -> Readings:
+        """Return all that the ADC was given so far."""
+        self._pipe.send("readings")
+        return list(self._pipe.recv())
+
+
+@contextlib.contextmanager
+def running(firmware: Path, wiring: Wiring) -> Iterator[BackgroundPico]:
+    """Power up a Pico that holds the library."""
+    context = multiprocessing.get_context("spawn")
+    here, there = context.Pipe()
+    process = context.Process(target=_serve, args=(firmware, wiring, there), daemon=True)
+    process.start()
+    there.close()
+    try:
+        yield BackgroundPico(here)
+    except EOFError:
+        raise CommandError("the emulator stopped") from None
+    finally:
+        process.terminate()
+        process.join()
+
+
+def _serve(firmware: Path, wiring: Wiring, parent: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    readings: Readings = []
+
+    def recorded(seconds: float) -> float:
+        volts = wiring(seconds)
+        readings.append((wiring.since_start(seconds), volts * wiring.divider))
+        return volts
+
+    try:
+        port = power_up(firmware, recorded, bundle.compiled("armv6m"))
+    except CommandError as error:
+        parent.send(error)
+        return
+    parent.send(port.name)
+    with contextlib.suppress(EOFError):  # the parent is gone
+        while True:
+            port.serve()
+            if parent.poll():
+                parent.recv()
+                parent.send(readings)
