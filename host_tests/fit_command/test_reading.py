@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from streamfit_cli.errors import CommandError
 from streamfit_cli.logs.series import read_series
-from streamfit_cli.logs.sieve import BLOCK_ROWS
+from streamfit_cli.logs.table import BLOCK_ROWS
 from streamfit_cli.logs.text import LONGEST_LINE
 
 PAIRS = [(1, 2.5), (2, 4.25), (3, 1006.75)]
@@ -54,6 +54,7 @@ SAME = {
     "boot messages": "ets Jun  8 2016 00:22:57\nrst:0x1 (POWERON_RESET),boot:0x13\n" + BODY,
     "a list in a cell": BODY.replace("\n", ',"110;106;108;108;109;111;107"\n'),
     "a list with spaces": BODY.replace("\n", ",110 106 108 108 109 111 107\n"),
+    "JSON arrays": '["1", 2.5]\n["2", 4.25]\n["3", 1006.75]\n',
     "colour codes": "1,2.5\n\x1b[0;32m2,4.25\x1b[0m\n3,1006.75\n",
     "full-width digits": "1,2.5\n２,４.２５\n3,1006.75\n",
     "a text column first": "name,t,v\nmin,1,2.5\nmid,2,4.25\nmax,3,1006.75\n",
@@ -349,3 +350,12 @@ def test_a_footer_makes_no_column_of_its_own(fit, footer):
 def test_a_short_header_over_a_column_of_words_is_pointed_out(fit):
     text = "t,v\n1,3,ok\n2,5,ok\n"
     assert "2 names for 3 columns" in fit(text, "--json").err
+
+
+@pytest.mark.parametrize("delimiter", [",", " ; ", "\t", "  "])
+def test_a_note_of_two_lines_across_the_edge_of_a_block(tmp_path, capsys, delimiter):
+    pairs = [(t, -t) for t in range(3 * BLOCK_ROWS)]
+    lines = [delimiter.join([str(t), str(v), "ok"]) for t, v in pairs]
+    lines[2 * BLOCK_ROWS - 1] = lines[2 * BLOCK_ROWS - 1].replace("ok", '"door\nopen"')
+    assert series(tmp_path, "\n".join([*lines, "# end\n"])) == pairs
+    assert f"(line {3 * BLOCK_ROWS + 2} " in capsys.readouterr().err

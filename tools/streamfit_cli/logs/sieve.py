@@ -1,7 +1,6 @@
 """Which of a table's rows are samples, and which are comments, summaries or broken lines."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from .cut_short import RECENT, is_cut_short
@@ -9,9 +8,7 @@ from .dropped import CUT_SHORT, Unusable
 from .layout import Column, Layout
 from .numbers import dress_of, is_missing
 from .summaries import SummaryFinder
-from .table import Drop, Row, Table
-
-BLOCK_ROWS = 1024
+from .table import Drop, Grid, Row, Table
 
 
 class Block(NamedTuple):
@@ -43,30 +40,30 @@ class Sieve:
         self.saw_gaps = False
 
     def blocks(self) -> Iterator[Block]:
-        source = self._table.rows(self._drop)
-        while rows := list(islice(source, BLOCK_ROWS)):
-            self._recent = self._recent[-RECENT:] + rows[-RECENT - 1 :]
-            if block := self._all_samples(rows):
+        for run in self._table.runs(self._drop):
+            last_rows = run.rows(-RECENT - 1) if isinstance(run, Grid) else run[-RECENT - 1 :]
+            self._recent = self._recent[-RECENT:] + last_rows
+            grid = run if isinstance(run, Grid) else _as_grid(run)
+            if block := grid and self._all_samples(grid):
                 yield block
-            elif kept := list(self._samples(rows)):
+            elif kept := list(self._samples(run.rows() if isinstance(run, Grid) else run)):
                 lines, numbers, cells = zip(*kept, strict=True)
                 yield Block(lines, numbers, list(zip(*cells, strict=True)))
 
-    def _all_samples(self, rows: list[Row]) -> Block | None:
+    def _all_samples(self, grid: Grid) -> Block | None:
         """Pass rows in bulk. Return None if any of them needs a closer look."""
-        lines, cells = zip(*rows, strict=True)
-        has_gaps = lines[-1] - self._last_line != len(lines)
-        if set(map(len, cells)) != {self._width} or lines[0] <= self._last_line:
+        lines, columns = grid
+        header = self._layout.header
+        if len(columns) != self._width or lines[0] <= self._last_line:
             return None
-        if self._layout.header in cells or self._table.may_be_cut(lines[-1]):
+        if (header and header[0] in columns[0]) or self._table.may_be_cut(lines[-1]):
             return None
-        columns = list(zip(*cells, strict=True))
         firsts = "\n" + "\n".join(columns[0])
         if "\n#" in firsts or "\n//" in firsts:
             return None
         if self._summaries and not self._summaries.passes(columns):
             return None
-        self.saw_gaps |= has_gaps
+        self.saw_gaps |= lines[-1] - self._last_line != len(lines)
         self._count, self._last_line = self._count + len(lines), lines[-1]
         return Block(lines, range(self._count - len(lines) + 1, self._count + 1), columns)
 
@@ -115,3 +112,8 @@ class Sieve:
         words = [column.index for column in self._layout.columns[:at] if not column.form]
         alike = [row for row in rows if all(row[index] == cells[index] for index in words)]
         return [row[at] for row in (alike if len(alike) >= 3 else rows)]
+
+
+def _as_grid(rows: list[Row]) -> Grid | None:
+    lines, cells = zip(*rows, strict=True)
+    return Grid(lines, list(zip(*cells, strict=True))) if len(set(map(len, cells))) == 1 else None

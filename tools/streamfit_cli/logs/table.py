@@ -1,15 +1,33 @@
 """What every format makes of a file: rows of text cells, each with its line number."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from .dropped import Unusable
 
 TOP_ROWS = 500
+BLOCK_ROWS = 1024
 
 Row = tuple[int, list[str]]  # the line that it starts on, and its cells
 Drop = Callable[[int, Unusable], None]  # is told of a line that cannot be made into a row
+
+
+class Grid(NamedTuple):
+    """Rows of one width, column by column."""
+
+    lines: Sequence[int]
+    columns: Sequence[Sequence[str]]
+
+    def rows(self, start: int = 0) -> list[Row]:
+        cells = map(list, zip(*(column[start:] for column in self.columns), strict=True))
+        return list(zip(self.lines[start:], cells, strict=True))
+
+
+def in_runs(rows: Iterator[Row]) -> Iterator[list[Row]]:
+    while run := list(islice(rows, BLOCK_ROWS)):
+        yield run
 
 
 def ignore(line: int, why: Unusable) -> None:
@@ -33,6 +51,10 @@ class Table(ABC):
     @abstractmethod
     def share_read(self, line: int) -> float:
         """Return about how far through the file this line is, from 0 to 1."""
+
+    def runs(self, drop: Drop) -> Iterator[list[Row] | Grid]:
+        """Yield the same rows, many at a time. A format may have a quicker way to a Grid."""
+        return in_runs(self.rows(drop))
 
     def top(self) -> list[Row]:
         return list(islice(self.rows(ignore), TOP_ROWS))

@@ -8,11 +8,10 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ..errors import CommandError
-from .table import TOP_ROWS, Table
+from .table import BLOCK_ROWS, TOP_ROWS, Table
 
 LONGEST_LINE = 65_536
 _HEAD_CHARACTERS = 300_000
-_LINES_AT_ONCE = 256
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -37,17 +36,17 @@ class TextFile:
             raise CommandError("the file is empty")
 
     def lines(self) -> Iterator[str]:
-        return chain.from_iterable(self._chunks())
+        return chain.from_iterable(self.chunks())
 
     def share_read(self, line: int) -> float:
         return min(line * self._bytes_a_line / self.size, 1)
 
-    def _chunks(self) -> Iterator[list[str]]:
+    def chunks(self) -> Iterator[list[str]]:
         count = 0
         with open(self._path, encoding=self._encoding) as file:
             lines = iter(partial(file.readline, LONGEST_LINE + 1), "")
             try:
-                while chunk := list(islice(lines, _LINES_AT_ONCE)):
+                while chunk := list(islice(lines, BLOCK_ROWS)):
                     text = "".join(chunk)
                     if len(text) > LONGEST_LINE:
                         _check_lengths(chunk, count + 1)

@@ -3,11 +3,12 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
 
 from ...errors import CommandError
 from ..dropped import counted
 from ..pattern import Survey
-from ..table import Drop, Row
+from ..table import Drop, Grid, Row, in_runs
 from ..text import TextFile, TextTable
 
 BLANKS = " "  # as a delimiter: any run of spaces and tabs
@@ -18,8 +19,8 @@ _MARKS = "\t;|,"
 _MONITOR_STAMP = re.compile(r"^(\d\d:\d\d:\d\d\.\d{3}) -> ")
 # What ESPHome puts before a message of the user's own.
 _LOGGED_MESSAGE = re.compile(r"\[(\d\d:\d\d:\d\d(?:\.\d+)?)\]\[[A-Z]+\]\[[\w.:]+\]: ")
-# print((x, y)), as the plotters of Thonny and Mu ask for.
-_PRINTED_TUPLE = re.compile(r"[(\[](-?\d[^,()\[\]]*,[^()\[\]]*)[)\]]\n?")
+# print((x, y)), as the plotters of Thonny and Mu ask for, or a JSON array.
+_PRINTED_TUPLE = re.compile(r"[(\[]([-\"]?\d[^,()\[\]]*,[^()\[\]]*)[)\]]\n?")
 _GAP_IN_A_CLOCK = re.compile(r"(?<=:\d\d) (?=[AaPp][Mm]\b|[-+]\d\d:\d\d|[-+]0\d[03]0\b)")
 _CLOCK_AND_READING = re.compile(r":\d\d,\d+$")  # at the end of a row, seldom a second's fraction
 _STARTS_A_NUMBER = re.compile(r"\s*[-+]?\.?\d")
@@ -32,6 +33,18 @@ class Delimited(TextTable):
 
     def rows(self, drop: Drop) -> Iterator[Row]:
         return _cut(self.file.lines(), self.delimiter)
+
+    def runs(self, drop: Drop) -> Iterator[list[Row] | Grid]:
+        chunks, start = self.file.chunks(), 1
+        for lines in chunks:
+            if '"' in "".join(lines):  # a quoted cell may run on into the next chunk
+                rest = chain(lines, chain.from_iterable(chunks))
+                yield from in_runs(_cut(rest, self.delimiter, start))
+            elif grid := _grid(lines, self.delimiter, start):
+                yield grid
+            else:
+                yield from in_runs(_cut(lines, self.delimiter, start))
+            start += len(lines)
 
     def top(self) -> list[Row]:
         return list(_cut(self.file.head, self.delimiter))
@@ -65,13 +78,10 @@ def recognise(file: TextFile, decimal: str | None, time_format: str | None) -> D
     """Cut the top of the file in every way, and keep the way that puts most digits in values."""
     lines = [re.sub(r'"[^"]*"', "0", line) for line in file.head if re.search(r"\d", line)]
     shares = {mark: sum(mark in line for line in lines) / (len(lines) or 1) for mark in _MARKS}
-    marks = [mark for mark in _MARKS if mark != decimal and any(mark in s for s in file.head)]
-    marks.sort(key=lambda mark: shares[mark] <= 0.5)
+    marks = [mark for mark in _MARKS if mark != decimal and shares[mark]]
     common = [mark for mark in marks if shares[mark] > 0.5]
     surveys: dict[str, Survey] = {}
-    for delimiter in dict.fromkeys(
-        [*(mark for mark in marks if shares[mark]), BLANKS, _UNCUT, ","]
-    ):
+    for delimiter in dict.fromkeys([*common, *marks, BLANKS, _UNCUT, ","]):  # the first wins a tie
         if delimiter == BLANKS and any(_is_settled(surveys.get(mark), mark) for mark in common):
             continue
         try:
@@ -121,12 +131,31 @@ def _score(survey: Survey, rivals: set[str]) -> float:
     return total
 
 
-def _cut(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+def _grid(lines: list[str], delimiter: str, first_line: int) -> Grid | None:
+    """Cut plain lines of one width all at once. It is much quicker to make no list a row."""
+    text = "".join(lines)
+    if any(sign in text for sign in "([`#>") or not text.endswith("\n"):
+        return None  # `_prepared` may have work to do
+    if delimiter != BLANKS:
+        widths = {count + 1 for count in set(map(str.count, lines, repeat(delimiter)))}
+        cells = list(map(str.strip, text[:-1].replace("\n", delimiter).split(delimiter)))
+    elif text.isascii() and ":" not in text:
+        widths, cells = set(map(len, map(str.split, lines))), text.split()
+    else:
+        return None
+    width = widths.pop()
+    if widths or not width or not all(cells[::width]):
+        return None
+    columns = [cells[at::width] for at in range(width)]
+    return Grid(range(first_line, first_line + len(lines)), columns)
+
+
+def _cut(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Iterator[Row]:
     reader = csv.reader(_prepared(lines, delimiter), delimiter=delimiter, skipinitialspace=True)
-    start, strip = 1, str.strip
+    start, strip = first_line, str.strip
     try:
         for cells in reader:
-            end = reader.line_num
+            end = first_line - 1 + reader.line_num
             if end > start and any(_holds_rows(cell, delimiter) for cell in cells):
                 raise _unclosed(start)
             cells = [*map(strip, cells)]
