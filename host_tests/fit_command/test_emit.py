@@ -144,6 +144,7 @@ def test_the_comment_gives_the_range_and_the_errors(cases):
     assert "x from 3.3 to 4.19. Its worst error is 0.25." in code
     assert "x is volts" in code and "precision" not in code
     assert "Single precision may add about" in cases["line of time"].code("esphome")
+    assert "Single precision may add about" in Case("poly20", *CHARGE).code("c")
 
 
 @pytest.mark.parametrize(

@@ -23,13 +23,15 @@ _WHOLE_FLOATS = 2**24  # past this a float skips whole numbers
 _FAR = 500  # an x this many times its range from 0 needs more digits than a float has
 _PER_LINE = 6
 
+_Step = tuple[str, str, Sequence[float]]  # a variable, its formula with {} for numbers, and those
+
 
 @dataclass
 class _Recipe:
-    """t = x - centre, then the steps. Each is (name, formula with {} for numbers, the numbers)."""
+    """t = x - centre, then the steps or a look in the table."""
 
     centre: float
-    steps: list[tuple[str, str, Sequence[float]]] = field(default_factory=list)
+    steps: list[_Step] = field(default_factory=list)
     table: Sequence[tuple[float, float]] = ()  # of (t, y)
     largest_term: float = 0  # in y's units: a float's rounding is in proportion to it
 
@@ -70,7 +72,7 @@ def emit(
         rounding += steepest * size * _STEP / 2
     elif is_far and language == "python":
         notes.append("On a board, pass x as an int: a float there has too few digits for it.")
-    if rounding > max(worst_error / 10, 1e-5 * (max(heights) - min(heights))):
+    if rounding > max(worst_error / 10, 1e-5 * abs(heights[-1] - heights[0])):
         notes.append(f"Single precision may add about {rounding:.1g} to that error.")
 
     if language == "python":
@@ -87,6 +89,7 @@ def emit(
 def _polynomial(fit: Any, low: float, high: float) -> _Recipe:
     """Any least-squares model: a polynomial in x or ln x, which gives y, ln y or 1/K."""
     basis = parts_of(fit)[0]
+    first: _Step
     if basis.log_x:
         reach = math.log(high / low) / 2 or 1
         middle = math.sqrt(low) * math.sqrt(high)
