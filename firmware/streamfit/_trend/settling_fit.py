@@ -28,7 +28,7 @@ TOO_FAST = "cannot tell: the readings are flat, or settled too fast to time"
 _WIDEST = 0.4  # half of the interval of ln tau; past it, answers are mostly wrong
 _SLIGHT = 0.002  # of the change in y: a miss this small is no other shape worth a warning
 _GAP = 0.2  # of the run, between the middles of two buckets
-_FINEST = 1e-5  # of the same: below it, misses are the method's own rounding
+_FINEST = 1e-5  # of the change in y: below it, misses are the method's own rounding
 
 
 class SettlingFit:
