@@ -29,6 +29,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "pico_firmware" in item.fixturenames:
             item.add_marker("slow")
+        if "pico_firmware" in item.fixturenames or item.get_closest_marker("chips"):
+            item.add_marker(pytest.mark.timeout(900))  # an emulator crawls on a busy machine
     # At the end, the long tests would leave a core idle.
     items.sort(key=lambda item: not item.get_closest_marker("slow"))
 

@@ -107,7 +107,6 @@ def test_a_fresh_install_gives_a_working_command(install, repository, tmp_path, 
 
 
 @pytest.mark.install
-@pytest.mark.timeout(900)
 def test_a_fresh_install_flashes_a_board_and_runs_the_demo(install, new_pico, tmp_path):
     command = install("uv", "wheel", "--with-executables-from", "mpremote", extra="[emulator]")
     assert run(command.with_name("mpremote"), "version").startswith("mpremote 1.")

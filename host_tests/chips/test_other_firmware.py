@@ -40,7 +40,6 @@ def test_the_newer_micropython(newer):
     assert pico.run("import sys; print(sys.implementation.version[:2])") == f"{newer.version}\n"
 
 
-@pytest.mark.timeout(1200)  # it may have to build all of MicroPython
 def test_a_frozen_build(oldest):
     oldest.built("pico.uf2")  # so this machine can build
     manifest = bundle.BOARDS / "pico" / "manifest.py"

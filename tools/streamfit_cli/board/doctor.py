@@ -24,7 +24,7 @@ _PROBES = Path(__file__).with_name("doctor_probes.py")
 # Timestamps, floats of both signs and weights, all of which single precision holds exactly.
 _SAMPLES = [(10**9 + 61 * i, (i * i % 17 - 3 * i) / 8, 1 - i % 3 / 4) for i in range(12)]
 _BLOCK = [65535 - 7 * (i * i % 1009) for i in range(64)]
-_TIMER_MS, _READINGS = 1000, 64
+_TIMER_MS, _READINGS = 500, 64
 _MOST_RATE_ERROR = 0.05
 
 
