@@ -18,28 +18,28 @@ monitor.start()
 
 def test_a_pin_rises_ahead_of_the_crossing_and_the_history_outlives_a_power_cut(new_pico, tmp_path):
     """The board starts with a sensor that never returns, which must not keep `flash` out."""
-    noise, start = random.Random(1), [None]
+    noise, start = random.Random(1), []
 
-    def volts(seconds):  # crosses 2 V after 30 s
-        t = seconds - start[0] if start[0] else 0
-        return 2.6 - 0.02 * t + noise.gauss(0, 0.003) - 0.5 * (noise.random() < 0.04)
+    def volts(seconds):  # crosses 2 V at 20 s from the first reading, and sags every 4 s
+        start[:] = start or [seconds]
+        t = seconds - start[0]
+        return 2.6 - 0.03 * t + noise.gauss(0, 0.003) - 0.5 * (t % 4 > 3.75)
 
     pico = new_pico({"main.py": HUNG}, signal=volts)
     pico.wait(3)
     rig = Rig(pico, tmp_path)
-    alarm = 'alarms=[{"below": 2, "within_s": 12, "pin": 15, "name": "low"}]'
-    changes = ["--set", "period_ms=400", "--set", "log_s=4", "--set", alarm]
+    alarm = 'alarms=[{"below": 2, "within_s": 8, "pin": 15, "name": "low"}]'
+    changes = ["--set", "period_ms=250", "--set", "log_s=2", "--set", alarm]
     done = rig.streamfit("flash", "--replace-main", *changes)
     assert done.returncode == 0, done.stderr
     assert "Stopped the program" in done.stderr and "slow path" not in done.stderr
 
-    start[0], pin = pico.seconds, pico.device.mcu.gpio[15]
-    while not pin.output_value and pico.seconds < start[0] + 30:
+    pin = pico.device.mcu.gpio[15]
+    while not pin.output_value and pico.seconds < start[0] + 20:
         pico.wait(0.25)
-    assert pico.seconds - start[0] == pytest.approx(18, abs=3) and pin.output_enable
-    pico.wait(5)
+    assert pico.seconds - start[0] == pytest.approx(13, abs=2) and pin.output_enable
+    pico.wait(2.5)
     pico.power_cycle()
-    start[0] = None
 
     done = rig.streamfit("history", "--csv", "run.csv")  # while it boots
     assert (done.returncode, done.stderr) == (0, "")
@@ -48,7 +48,7 @@ def test_a_pin_rises_ahead_of_the_crossing_and_the_history_outlives_a_power_cut(
         run = [row for row in csv.DictReader(file) if row["boot"] == "1"]
     assert len(run) >= 5 and any("spikes" in row["events"] for row in run)
     (t0, y0), (t1, y1) = ((float(row["seconds"]), float(row["mean"])) for row in (run[1], run[-1]))
-    assert (y1 - y0) / (t1 - t0) == pytest.approx(-0.02, rel=0.03)
+    assert (y1 - y0) / (t1 - t0) == pytest.approx(-0.03, rel=0.03)
 
 
 OWN_LOOP = b"""
