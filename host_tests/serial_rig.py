@@ -83,7 +83,7 @@ class QuickBoard:
     """micropython-f32 behind a serial port: no pins or timers, but as fast as this computer."""
 
     def __init__(self, command, environment, folder):
-        self._busy = folder / "busy"
+        self.folder = folder
         self._near, self._far = os.openpty()
         tty.setraw(self._far)
         self.port = os.ttyname(self._far)
@@ -102,7 +102,7 @@ class QuickBoard:
     @property
     def busy(self):
         """Whether a program is running, and not the REPL."""
-        return self._busy.exists()
+        return (self.folder / "busy").exists()
 
     def send(self, data):
         os.write(self._far, data)

@@ -5,9 +5,10 @@ import json
 import pytest
 
 from fake_machine import MACHINE_NAMES
+from streamfit.device import Monitor
 from streamfit_cli import bundle
 from streamfit_cli.board import settings
-from streamfit_cli.board.flash import _architecture, _install_main
+from streamfit_cli.board.flash import _architecture, _install_main, _report
 from streamfit_cli.errors import CommandError
 
 PICO = MACHINE_NAMES["pico"]
@@ -84,6 +85,16 @@ def test_the_first_releases_main_is_ours_to_update(newline):
     _install_main(theirs, replace=False)
     assert ours == {"/main.py": bundle.MAIN_PY.read_bytes()}
     assert theirs == {"/main.py": released + b"go()"}
+
+
+def test_it_names_the_slow_path_and_a_main_that_will_not_log(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    facts = Monitor(lambda: 1, log_s=600)._facts()
+    _report(facts, 1, bundle.MAIN_PY.read_bytes())
+    assert capsys.readouterr().err == ""
+    _report(facts | {"slow_path": "no viper"}, 1, b"while True: pass")
+    slow, log = capsys.readouterr().err.splitlines()
+    assert slow == "The slow path is in use: no viper." and "monitor.poll()" in log
 
 
 def test_a_chip_without_defaults():

@@ -140,6 +140,14 @@ def test_a_set_clock_dates_its_whole_boot_and_measures_the_time_off(monkeypatch)
     assert history.rows[-1].seconds == pytest.approx(3605, abs=1) and not history.unknown_gaps
 
 
+def test_a_restored_trend_neither_hides_time_off_nor_makes_up_a_date(monkeypatch):
+    for wake, now in enumerate([NOON, NOON + 601, None, NOON + 86_400]):
+        monkeypatch.setattr(_board, "unix_time", lambda now=now: now)
+        logged([1], dt_ms=600_000, log_s=600, restore=wake > 0).save()
+    assert [row.seconds for row in rows()] == [600, 1200, 1800, 86_999]
+    assert rows()[2].date is None
+
+
 def test_not_logging_until_the_program_polls():
     monitor = Monitor(lambda: 1, log_s=600)
     for seconds, warned in ((30, False), (60, True)):
@@ -219,12 +227,13 @@ def test_a_power_cut_at_any_write_loses_at_most_the_row_in_hand(on_littlefs):
 
         def log_a_row_with_cuts():
             image, before = bytearray(flash.image), ram_disk.history_files()
-            flash.writes = []
+            flash.writes = writes = []
             log(1)
+            flash.writes = None
             whole = [b"".join(before), history()]
             if len(before) == 40:
                 whole.append(b"".join(before[1:]))
-            for at, data in flash.writes:
+            for at, data in writes:
                 for size in len(data) // 2, len(data):
                     image[at : at + size] = data[:size]
                     ram_disk.mounted(ram_disk.Flash(bytearray(image)))
@@ -235,7 +244,7 @@ def test_a_power_cut_at_any_write_loses_at_most_the_row_in_hand(on_littlefs):
                     after.poll()
                     assert not after.warnings and history() != left and left[-4000:] in history()
             ram_disk.mounted(flash)
-            print(len(flash.writes), len(ram_disk.history_files()))
+            print(len(writes), len(ram_disk.history_files()))
 
         flash = ram_disk.formatted(56)
         # The first row, one in a small file, one in a block, and one that starts a second file.
@@ -341,10 +350,10 @@ def test_the_command_shows_and_writes_it_and_fit_reads_that(quick_board, command
     assert (fit["n"], fit["coefficients"][1]) == (150, pytest.approx(-1 / 1024))
 
 
-def test_it_is_read_after_logging_is_turned_off(quick_board, command, tmp_path):
+def test_it_is_read_after_logging_is_turned_off(quick_board, command):
     board = quick_board("monitor = Monitor(lambda: 1)")
     assert "--set log_s=600" in command("history", board=board).stderr
-    (tmp_path / "board" / "streamfit.history").mkdir()
-    shutil.copy(GOLDEN, tmp_path / "board" / "streamfit.history" / "1")
+    (board.folder / "streamfit.history").mkdir()
+    shutil.copy(GOLDEN, board.folder / "streamfit.history" / "1")
     done = command("history", "--csv", "h.csv", board=board)
     assert "2 rows" in done.stdout and ",2026-06-0" in Path("h.csv").read_text()

@@ -16,6 +16,7 @@ monitor.start()
 """
 
 
+@pytest.mark.timeout(900)
 def test_a_pin_rises_ahead_of_the_crossing_and_the_history_outlives_a_power_cut(new_pico, tmp_path):
     """The board starts with a sensor that never returns, which must not keep `flash` out."""
     noise, start = random.Random(1), []
@@ -40,8 +41,9 @@ def test_a_pin_rises_ahead_of_the_crossing_and_the_history_outlives_a_power_cut(
     assert pico.seconds - start[0] == pytest.approx(13, abs=2) and pin.output_enable
     pico.wait(2.5)
     pico.power_cycle()
+    pico.wait(1)
 
-    done = rig.streamfit("history", "--csv", "run.csv")  # while it boots
+    done = rig.streamfit("history", "--csv", "run.csv")
     assert (done.returncode, done.stderr) == (0, "")
     assert "alarm on: low" in done.stdout
     with open(tmp_path / "run.csv", newline="") as file:

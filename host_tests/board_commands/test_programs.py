@@ -80,14 +80,35 @@ def test_input_is_neither_ended_nor_given_text(quick_board, command):
     assert board.read_until(b"\n") == b"'yes'\n"
 
 
-def test_junk_is_dropped_and_never_run(quick_board, watched, tmp_path):
+def test_a_request_that_meets_input_leaves_nothing_in_it(quick_board, impatient):
+    board = quick_board(
+        """
+        import os
+        monitor = Monitor(lambda: 1)
+        while "ask" not in os.listdir():
+            monitor.poll()
+            time.sleep_ms(10)
+        print("got", repr(input("ready? ")))
+        """
+    )
+    with connection.Board(board.port, connection.Stop.NONE) as line:
+        (board.folder / "ask").touch()
+        board.read_until(b"ready? ")
+        with pytest.raises(connection.Unreachable, match="no longer calls"):
+            line.ask("s 1")
+    board.send(b"yes\r")
+    board.read_until(b"got ")
+    assert board.read_until(b"\n") == b"'yes'\n"
+
+
+def test_junk_is_dropped_and_never_run(quick_board, watched):
     board = quick_board("monitor = Monitor(lambda: 1)\nmonitor.serve()")
     code = b"open('ran', 'w')"
     noise = random.Random(1).randbytes(1500).replace(b"\x03", b"")
     board.send(code + b"\r\x04~" + code + b"\x05~s " + code + b"\x05~r 1 ../main.py\x05")
     board.send(noise + b"~" + b"9" * 300 + b"~s \xe2\x82")
     assert watched(board)["n"] == 0
-    assert board.busy and not (tmp_path / "board" / "ran").exists()
+    assert board.busy and not (board.folder / "ran").exists()
 
 
 def test_poll_does_not_wait_for_half_a_request(quick_board):

@@ -10,7 +10,7 @@ BLOCK = 4096
 class Flash:
     def __init__(self, image):
         self.image = image
-        self.writes = []  # each an address and its bytes
+        self.writes = None  # given a list, it records each write's address and bytes
         self.erases = [0] * (len(image) // BLOCK)
 
     def readblocks(self, block, buffer, offset=0):
@@ -20,7 +20,8 @@ class Flash:
     def writeblocks(self, block, buffer, offset=0):
         at = block * BLOCK + offset
         self.image[at : at + len(buffer)] = buffer
-        self.writes.append((at, bytes(buffer)))
+        if self.writes is not None:
+            self.writes.append((at, bytes(buffer)))
 
     def ioctl(self, operation, block):
         if operation == 6:

@@ -23,7 +23,9 @@ from .ports import Unreachable as Unreachable
 _REPLY_S = 30
 _PROMPT_S = 4  # for a main.py that is still booting
 _POLL_S = 12  # for a program's next poll()
-_EMULATOR_SLOWNESS = 6  # stretches every wait
+# An emulator stretches each wait. That for running code can be long, since an emulator that has
+# ended closes its port at once. The others end in telling the user what was found.
+_EMULATOR_WAITS, _EMULATOR_RUNS = 6, 40
 _INTERRUPTS = 4
 
 
@@ -88,7 +90,7 @@ class Board:
         if self.polling:
             raise Busy(f"a program is running on {self.port}: stop it with Ctrl-C in `mpremote`")
         with self._talking():
-            output, error = self._transport.exec_raw(code, timeout=self._stretched(wait_s))
+            output, error = self._transport.exec_raw(code, timeout=self._for_code(wait_s))
         if error:
             raise Refusal(error.decode(errors="replace"))
         return str(output.decode(errors="replace"))
@@ -115,7 +117,7 @@ class Board:
     def soft_reset(self) -> None:
         self._parting_line = ""
         with self._talking():
-            self._transport.enter_raw_repl(True, timeout_overall=self._stretched(_REPLY_S))
+            self._transport.enter_raw_repl(True, timeout_overall=self._for_code(_REPLY_S))
 
     def leave_serving(self, variable: str) -> None:
         """On closing, start the serve() of the monitor in this global."""
@@ -176,7 +178,7 @@ class Board:
             self._holds_repl = True
             # A probe or a try that was answered late leaves a second banner on its way.
             self._transport.serial.write(b"print('in', 'step', end='')\x04")
-            wait_s = self._stretched(_REPLY_S)
+            wait_s = self._for_code(_REPLY_S)
             self._transport.read_until(1, b"in step\x04\x04", wait_s, None, wait_s)
             self._transport.serial.timeout = wait_s
 
@@ -198,7 +200,10 @@ class Board:
             heard += port.read(port.in_waiting)
 
     def _stretched(self, wait_s: float) -> float:
-        return wait_s * _EMULATOR_SLOWNESS if self.emulated else wait_s
+        return wait_s * _EMULATOR_WAITS if self.emulated else wait_s
+
+    def _for_code(self, wait_s: float) -> float:
+        return wait_s * _EMULATOR_RUNS if self.emulated else wait_s
 
     @contextlib.contextmanager
     def _talking(self) -> Iterator[None]:

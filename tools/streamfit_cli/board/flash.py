@@ -152,15 +152,20 @@ def _start(board: Board, main: bytes) -> None:
         raise CommandError(f"the files are in place, but the monitor fails: {error}") from None
     if not home.startswith("/lib/"):
         terminal.note(f"A frozen or stray copy of the library ({home}) hides the one in /lib.")
+    _report(facts, value, main)
+    if facts.get("log_s"):
+        board.leave_serving("monitor")
+
+
+def _report(facts: dict[str, Any], value: float, main: bytes) -> None:
     reading = f"{value:.5g} {facts['unit']}".strip()
     terminal.say(f"The monitor is running: {facts['label']} reads {reading}.")
     if why := facts.get("slow_path"):
         terminal.note(f"The slow path is in use: {why}.")
     for name, explanation in facts["warnings"]:
-        if name != "not logging":  # it starts below
+        if name != "not logging":  # serve() has yet to start
             terminal.note(f"warning  {name}: {explanation}")
     if log_s := facts.get("log_s"):
-        board.leave_serving("monitor")
         terminal.say(f"It logs a row every {duration(log_s)}: `streamfit history` shows them.")
         if b".poll(" not in main and b".serve(" not in main:
             terminal.note("To log after a reset too, main.py must call monitor.poll() or serve().")

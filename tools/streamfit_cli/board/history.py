@@ -50,7 +50,7 @@ def history(
     if not found.rows:
         raise CommandError(f"{status.facts['label']} has no history: {_why_empty(status)}")
 
-    picture = _picture(found.rows, status.facts["label"])
+    picture = _picture(found, status.facts["label"])
     terminal.out.print(text(picture))
     terminal.say("\n".join(map(terminal.printable, _lines(found, status))))
     if csv:
@@ -80,9 +80,9 @@ def _why_empty(status: Status) -> str:
     return "turn it on with `streamfit flash --set log_s=600`, or Monitor(..., log_s=600)"
 
 
-def _picture(rows: list[Row], label: str) -> Plot:
-    first, unit = rows[0], rows[-1].unit
-    dated = all(row.date for row in rows)
+def _picture(found: History, label: str) -> Plot:
+    rows, last = found.rows, found.rows[-1]
+    unit, date = last.unit, None if found.unknown_gaps else last.date
     return Plot(
         points=[
             (row.seconds, row.mean) for row in rows if row.mean is not None and row.unit == unit
@@ -95,7 +95,7 @@ def _picture(rows: list[Row], label: str) -> Plot:
         x_label="time",
         y_label=unit or "reading",
         title=label,
-        time=first.date - timedelta(seconds=first.seconds) if dated and first.date else "elapsed",
+        time=date - timedelta(seconds=last.seconds) if date else "elapsed",
     )
 
 

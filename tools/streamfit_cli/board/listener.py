@@ -65,7 +65,8 @@ class Listener:
         """Return poll()'s reply. One that is lost or garbled is asked for once more."""
         for _ in range(2):
             self._heard = b""
-            self._port.write(b"~%s\x05" % request.encode())
+            # It rubs itself out, in case the program has moved on to input().
+            self._port.write(b"~%s\x05\b" % request.encode() + b"\b" * len(request))
             deadline = time.monotonic() + wait_s / 2
             while self._hear(deadline):
                 if reply := self._reply_to(request.encode()):

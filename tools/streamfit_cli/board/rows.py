@@ -13,6 +13,7 @@ from .device import EVENTS, HEADING, ROW, ROW_TAG, VERSION
 
 _ROW_BYTES = struct.calcsize(ROW)
 _CHECK_BYTES = 2
+_DATE_ERROR_S = 2  # dates are in whole seconds
 
 
 @dataclass(frozen=True)
@@ -46,41 +47,47 @@ class History:
 def read_history(files: Iterable[bytes]) -> History:
     """Return the rows of these files, which are oldest first."""
     records = list(_records(files))
-    boots: list[list[Row]] = []
-    for before, row in zip([None, *records], records, strict=False):
-        if row:
-            if not boots or _starts_anew(row, boots[-1][-1], after_damage=not before):
-                boots.append([])
-            boots[-1].append(row)
-    for boot in boots:  # samples that `robust` held back are learned late, but keep their time
-        boot.sort(key=lambda row: row.seconds)
-
     rows: list[Row] = []
-    unknown_gaps = 0
-    for number, boot in enumerate(map(_dated, boots), 1):
-        shift = 0.0
-        if rows:
-            gap = _seconds_between(rows[-1], boot[0])
-            unknown_gaps += gap is None
-            shift = rows[-1].seconds + (gap - boot[0].seconds if gap else 0)
-        for row in boot:
+    last_dated: Row | None = None
+    shift, boot, unknown_gaps = 0.0, 0, 0  # `shift` is from the board's seconds to ours
+    for run in map(_dated, _runs(records)):
+        first, end = run[0], rows[-1].seconds if rows else 0
+        # A restored trend keeps its time through a deep sleep, so that is no new start.
+        goes_on = bool(rows) and "restore" in first.events and first.seconds + shift > end
+        boot += not goes_on
+        by_date = _seconds_by_date(first, last_dated)
+        if by_date is not None and by_date > end:
+            if not goes_on or abs(by_date - first.seconds - shift) > _DATE_ERROR_S:
+                shift = by_date - first.seconds
+        elif rows and not goes_on:
+            shift, unknown_gaps = end, unknown_gaps + 1
+        for row in run:
             seconds = max(row.seconds + shift, rows[-1].seconds + 0.001 if rows else 0)
-            rows.append(replace(row, seconds=round(seconds, 3), boot=number))
+            rows.append(replace(row, seconds=round(seconds, 3), boot=boot))
+        last_dated = rows[-1] if rows[-1].unix_time else last_dated
     return History(rows, records.count(None), unknown_gaps)
 
 
-def _starts_anew(row: Row, before: Row, *, after_damage: bool) -> bool:
-    """A restored trend keeps its time through a deep sleep, so that is no new start."""
-    if "boot" in row.events and "restore" not in row.events:
-        return True
-    return (after_damage or "restore" in row.events) and row.seconds <= before.seconds
+def _runs(records: list[Row | None]) -> list[list[Row]]:
+    """Split the rows wherever the board's time may have been broken."""
+    runs: list[list[Row]] = []
+    for before, row in zip([None, *records], records, strict=False):
+        if not row:
+            continue
+        # Damage may have taken the row that marked a boot.
+        unmarked = not before and (not runs or row.seconds <= runs[-1][-1].seconds)
+        if unmarked or "boot" in row.events or "restore" in row.events:
+            runs.append([])
+        runs[-1].append(row)
+    # Samples that `robust` held back are learned late, but keep their time.
+    return [run[:1] + sorted(run[1:], key=lambda row: row.seconds) for run in runs]
 
 
-def _dated(boot: list[Row]) -> list[Row]:
+def _dated(run: list[Row]) -> list[Row]:
     """Date the rows from before the clock was set, by the next row that has a date."""
-    known = next((row for row in reversed(boot) if row.unix_time), None)
+    known = next((row for row in reversed(run) if row.unix_time), None)
     dated = []
-    for row in reversed(boot):
+    for row in reversed(run):
         known = row if row.unix_time else known
         if known and known.unix_time:
             row = replace(row, unix_time=known.unix_time + row.seconds - known.seconds)
@@ -88,9 +95,9 @@ def _dated(boot: list[Row]) -> list[Row]:
     return dated[::-1]
 
 
-def _seconds_between(before: Row, after: Row) -> float | None:
-    if before.unix_time and after.unix_time and after.unix_time > before.unix_time:
-        return after.unix_time - before.unix_time
+def _seconds_by_date(row: Row, earlier: Row | None) -> float | None:
+    if row.unix_time and earlier and earlier.unix_time:
+        return earlier.seconds + row.unix_time - earlier.unix_time
     return None
 
 
