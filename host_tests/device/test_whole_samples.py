@@ -15,8 +15,8 @@ def at_instruction(number, event, action):
 
     def trace(frame, kind, _):
         frame.f_trace_opcodes = True
-        # MicroPython interrupts only at jumps, and _alone() has none of its own.
-        if kind == "opcode" and frame.f_code.co_name != "_alone" and next(count) == number:
+        # MicroPython interrupts only at jumps, and alone() has none of its own.
+        if kind == "opcode" and frame.f_code.co_name != "alone" and next(count) == number:
             reached.append(True)
             event()
         return trace
@@ -66,7 +66,7 @@ def test_an_interrupted_step(line, clock, error):
 def test_a_tick_in_the_middle(line, clock, foreground):
     def tick():
         clock.stall(250 if foreground == "fit" else 0)
-        line._serve()
+        line._sampler.ticker._serve()
 
     def action():
         if foreground == "step":

@@ -4,8 +4,8 @@ A mark holds the running totals at some moment. There is one where each bucket o
 now. Sums subtract exactly, so a bucket is the difference of two marks, and dropping a mark merges
 two buckets or, at the far end, forgets one.
 
-Time is a whole number, given as `origin + time`. Only `time` reaches the kernel, so a caller that
-moves its origin now and then stays on the fast path for ever.
+Time is a whole number. Samples give theirs from an origin, and only that part reaches the kernel.
+So a caller that moves the origin now and then stays on the fast path for ever.
 """
 
 from collections import namedtuple
@@ -15,6 +15,8 @@ from .._exact.tally import Tally
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from .._exact.weights import Weights
 
     Marks = tuple["Mark", ...]
@@ -39,23 +41,24 @@ class Buckets:
         by_time: bool = False,
         marks: "Marks" = (_START,),
         since: "int | None" = None,
+        origin: int = 0,
     ) -> None:
         self.weights, self.window, self.by_time, self.since = weights, window, by_time, since
         self.openings = marks[:-1]
         time, self.clipped, self.spikes, sums = marks[-1]
-        self._run = _Run(weights, time, sums)
+        self._run = _Run(weights, origin, sums, time - origin)
 
     @property
     def end(self) -> int:
         run = self._run
         return run.origin + run.time
 
-    def add(self, time: int, y: "float | None", w: float = 1, origin: int = 0) -> None:
+    def move_origin(self, origin: int) -> None:
+        self._run = _Run(self.weights, origin, self._run.sums(), self.end - origin)
+
+    def add(self, time: int, y: "float | None", w: float = 1) -> None:
         """Let time pass, and learn y unless it is None. An error leaves no half of a sample."""
         run = self._run
-        if origin != run.origin:
-            run = _Run(self.weights, origin, run.sums(), time)
-            self._run = run
         run.time = time
         if run.room <= 0 or time >= run.deadline:
             self._turn_over(run)
@@ -70,11 +73,11 @@ class Buckets:
         return openings + (Mark(run.origin + run.time, self.clipped, self.spikes, sums),)
 
     def rebuilt(self, marks: "Marks") -> "Buckets":
-        return Buckets(self.weights, self.window, self.by_time, marks, self.since)
+        return Buckets(self.weights, self.window, self.by_time, marks, self.since, self._run.origin)
 
-    def restart(self, index: int) -> None:
+    def restart(self, index: int, since: int) -> None:
         """Forget the buckets before this one."""
-        self.since, self.openings = self.openings[index].time, self.openings[index:]
+        self.since, self.openings = since, self.openings[index:]
         self._run.room = 0
 
     def _turn_over(self, run: "_Run") -> None:
@@ -97,16 +100,16 @@ class Buckets:
         run.deadline = _NEVER if full_time is None else full_time - run.origin
         run.room = full_n - now.sums.n
 
-    def _limits(self, marks: "list[Mark]") -> "tuple[int, int]":
+    def _limits(self, marks: "list[Mark]") -> "tuple[int, Any]":
         """Return the count and the time (or None) at which the last bucket is full."""
         first, last, window = marks[0], marks[-1], self.window
         n = last.sums.n + _NEVER // 2
         time = window and last.time + (window + _CLOSED - 1) // _CLOSED
-        if window and first.sums.n and first.time != self.since:
+        if window and first.sums.n and first.time > (self.since or -1):
             return n, time  # the window is moving, so time alone decides
         # A bucket is full once it holds over a twelfth of the whole.
         if not self.by_time:
-            return (_CLOSED * last.sums.n - first.sums.n) // (_CLOSED - 1) + 1, time  # type: ignore
+            return (_CLOSED * last.sums.n - first.sums.n) // (_CLOSED - 1) + 1, time
         share = (_CLOSED * last.time - first.time) // (_CLOSED - 1) + 1
         return n, min(share, time) if time else share
 
@@ -114,7 +117,7 @@ class Buckets:
 class _Run:
     """The samples since one origin, in the kernel, and the sums of all before them."""
 
-    def __init__(self, weights: "Weights", origin: int, before: Sums, time: int = 0) -> None:
+    def __init__(self, weights: "Weights", origin: int, before: Sums, time: int) -> None:
         self.origin, self.time, self._before = origin, time, before
         self.room = self.deadline = 0  # the samples, and the time, until buckets may turn over
         self._tally = Tally(weights)
@@ -127,7 +130,7 @@ class _Run:
             shift = self.origin << -sums.exponents[1]
             later = t + w * shift
             sums = Sums(*sums[:4], [w, later, y, tt + (t + later) * shift, ty + y * shift, yy])
-        return merged(before, sums) if before.n or before.skipped else sums
+        return merged(before, sums)
 
 
 def total(marks: "Marks") -> Sums:

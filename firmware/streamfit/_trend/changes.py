@@ -1,7 +1,8 @@
 """One line or two? The marks give each span's residual sum of squares about its own line.
 
-`gain` is what a second line saves. `left` is what a line for every bucket would save beyond that,
-so it measures the noise on a bucket's time scale, however correlated that noise is.
+The change is sought in each bucket in turn, with a line before that bucket and a line after it.
+`gain` is what these save over one line. `left` is what a line for every bucket would save beyond
+them, so it measures the noise on a bucket's time scale, however correlated that noise is.
 """
 
 from .._exact.dyadic import shifted, split
@@ -11,64 +12,87 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .buckets import Marks
 
+_LIKELY, _SURE = 35, 55  # how many times the noise a gain must be, to warn and to start again
 _FINE = 32  # extra bits in each sum of squares
 
 
-def find_change(marks: "Marks", quantum: float, fewest: int = 48) -> int:
-    """Return the index of the mark at which the trend should start again, or 0."""
-    if marks[-1].sums.n - marks[0].sums.n < fewest or len(marks) < 7:
-        return 0
-    spans = _Spans(marks, quantum)
-    if fewest and spans.is_straight():
-        return 0
-    two, index = min([(spans.outside(k, k), k) for k in range(1, len(marks) - 1)])
-    return index if spans.stands_out(two, 4, 60) else 0
+def find_change(marks: "Marks", quantum: float) -> int:
+    """Return the index of the first mark that is clear of a change, or 0 if there is none."""
+    return locate_change(marks, quantum)[1]
+
+
+def locate_change(marks: "Marks", quantum: float, jumped: bool = False) -> "tuple[int, int]":
+    """Return the indexes of the marks either side of a change, which are equal if it is at one.
+
+    Less will do if the readings are known to have `jumped`.
+    """
+    spans = _spans(marks, quantum, 32 if jumped else 48)
+    if not (spans and (spans.gains(_LIKELY) if jumped else spans.stands_out(_SURE))):
+        return 0, 0
+    k = spans.bucket
+    return k, k + 1 if k == 0 or spans.strays() else k
 
 
 def has_changed(marks: "Marks", quantum: float) -> bool:
-    """Whether the run is straight on both sides of a step or a turn in some bucket."""
-    if marks[-1].sums.n - marks[0].sums.n < 24 or len(marks) < 7:
-        return False
-    spans = _Spans(marks, quantum)
-    if spans.is_straight():
-        return False
-    two = min([spans.outside(k, k + 1) + own for k, own in enumerate(spans.own)])
+    """Whether the run is likely to be straight on both sides of a step or a turn."""
+    spans = _spans(marks, quantum, 24)
     # A smooth curve is better as two lines too, but they leave far more than the noise.
-    typical = sorted(spans.own)[len(spans.own) // 2] * len(spans.own)
-    smooth = (two - spans.inside) * spans.n > 100 * spans.freedom * (typical + spans.floor)
-    return not smooth and spans.stands_out(two, 6, 60)
+    return bool(spans and spans.lingering < 100 and spans.stands_out(_LIKELY))
+
+
+def _spans(marks: "Marks", quantum: float, fewest: int) -> "_Spans | None":
+    counts = [after.sums.n - before.sums.n for before, after in zip(marks, marks[1:])]
+    freedom = sum([min(count, 2) for count in counts])
+    if sum(counts) < max(fewest, freedom + 1) or freedom < 10:
+        return None
+    exponents, rows = aligned(marks)
+    own = [_squares(a, b) for a, b in zip(rows, rows[1:])]
+    whole, inside = _squares(rows[0], rows[-1]), sum(own)
+    # A quick look first: the buckets may stray from the line little more than white noise would.
+    if (whole - inside) * (sum(counts) - freedom) <= 2 * inside * (freedom - 2):
+        return None
+    step, exponent = split(quantum, "the step")
+    # What a coarse sensor's steps, or the rounding of these squares, can give.
+    floor = shifted(
+        (rows[-1][0] - rows[0][0]) * step * step, 2 * (exponent - exponents[2]) + _FINE - 3
+    )
+    return _Spans(rows, counts, own, whole, floor + 64)
 
 
 class _Spans:
-    def __init__(self, marks: "Marks", quantum: float) -> None:
-        exponents, self._rows = aligned(marks)
-        rows = self._rows
-        self.n = marks[-1].sums.n - marks[0].sums.n
-        self.own = [_squares(a, b) for a, b in zip(rows, rows[1:])]
-        self.inside = sum(self.own)
-        self.whole = _squares(rows[0], rows[-1])
-        self.freedom = sum([min(b.sums.n - a.sums.n, 2) for a, b in zip(marks, marks[1:])])
-        # No gain counts that is slight beside the rise, or that a coarse sensor's steps can give.
-        w, _, y, _, _, yy = [b - a for a, b in zip(rows[0], rows[-1])]
-        rise = (w * yy - y * y << _FINE) // w - self.whole
-        step, exponent = split(quantum, "the step")
-        steps = shifted(w * step * step, 2 * (exponent - exponents[2]) + _FINE - 3)
-        self.floor = steps + 64
-        self._least_gain = max(rise // 40_000, self.floor)
+    """`lingering` is how many times more the lines leave than white noise would."""
 
-    def is_straight(self) -> bool:
-        """A quick look: the buckets stray from the line little more than white noise would."""
-        stray = self.whole - self.inside
-        return stray * (self.n - self.freedom) <= 2 * self.inside * (self.freedom - 2)
+    def __init__(
+        self, rows: "list[list[int]]", counts: "list[int]", own: "list[int]", whole: int, floor: int
+    ) -> None:
+        first, last = rows[0], rows[-1]
+        self._after = [whole] + [_squares(row, last) for row in rows[1:]]
+        two, self.bucket = min(
+            [(_squares(first, rows[k]) + own[k] + self._after[k + 1], k) for k in range(len(own))]
+        )
+        self._counts, self._n = counts, sum(counts)
+        self._freedom = max(sum([min(count, 2) for count in counts]) - 6, 1)
+        self._gain, self._left = whole - two, max(two - sum(own), 0)
+        variances = sorted([rss // (n - 2) for rss, n in zip(own, counts) if n > 2])
+        self._white = variances[len(variances) // 2] + floor // self._n + 1
+        self.lingering = min(self._left // (self._white * self._freedom), 1000)
+        w, _, y, _, _, yy = [b - a for a, b in zip(first, last)]
+        rise = (w * yy - y * y << _FINE) // w - whole
+        self._least_gain = max(rise // 40_000, floor)  # a slight bend is no change
 
-    def outside(self, first: int, last: int) -> int:
-        """Return the squares about one line up to a mark, and another from a later mark on."""
-        rows = self._rows
-        return _squares(rows[0], rows[first]) + _squares(rows[last], rows[-1])
+    def stands_out(self, times: int) -> bool:
+        # In a short run, noise that lingers from bucket to bucket often looks like two lines.
+        return self.gains(times + 2000 * max(min(self.lingering, 12) - 1, 0) // self._n)
 
-    def stands_out(self, two: int, coefficients: int, times: int) -> bool:
-        gain, left = self.whole - two, two - self.inside
-        return gain > self._least_gain and gain * (self.freedom - coefficients) > times * left
+    def gains(self, times: int) -> bool:
+        return self._gain > self._least_gain and self._gain * self._freedom > times * self._left
+
+    def strays(self) -> bool:
+        """Whether the bucket of the change holds samples that are off the line after it."""
+        k = self.bucket
+        n, noise = self._counts[k], max(self._left // self._freedom, self._white)
+        excess = self._after[k] - self._after[k + 1] - n * self._white
+        return excess > (4 + 2 * int(n**0.5)) * noise
 
 
 def _squares(a: "list[int]", b: "list[int]") -> int:

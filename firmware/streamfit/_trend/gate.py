@@ -4,6 +4,7 @@ The line is least squares, with weights that fade by a tenth a sample. Its scale
 miss, which spikes hardly move. Floats only choose the samples: their fit is still exact.
 """
 
+from collections import namedtuple
 from math import sqrt
 
 from .._exact.dyadic import PRECISION
@@ -12,7 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from .trend import Sample
+# `opened` is the count at which a learned sample's bucket opened, and None if it is not learned.
+Sample = namedtuple("Sample", ("time", "y", "w", "opened", "harm"))
 
 FIRST_SEED = 32  # samples; with 16, one run in 25 was misled by a fifth of its readings sagging
 _WILD = 5  # scales: 3.4 standard deviations of normal noise
@@ -54,57 +56,72 @@ class Quantum:
 
 class Gate:
     """`height` and `slope` are the line's at `time`. Its samples' times have a mean that is `age`
-    before that, and a sum of squares of `spread`. `seen` of them have shaped `scale`.
+    before that, and a sum of squares of `spread`. `seen` of them have shaped `scale`. `pull` is
+    the usual miss of the latest readings, while they are all wild.
     """
 
-    def __init__(self, time: int, *line: float) -> None:
-        self.origin, self.time = time, 0
-        self.height, self.slope, self.age, self.spread, self.scale, self.seen = line
+    rest = 0  # after following a reading, the line only checks this many, which is far quicker
+
+    def __init__(self, quantum: Quantum, time: int, *line: float) -> None:
+        self._quantum, self.origin, self.time = quantum, 0, time
+        self.height, self.slope, self.age, self.spread, self.scale, self.seen, self.pull = line
         self._wait = 0
         self._low = self._high = 0.0
 
-    def miss(self, time: int, y: float, w: float, origin: int, quantum: float, rest: int) -> float:
-        """Return how far off a wild reading is, and 0 for any other.
+    def move_origin(self, origin: int) -> None:
+        self.origin, self.time = origin, self.time + self.origin - origin
 
-        After following a reading, the line only checks the next `rest`, which is far quicker.
-        """
-        if origin != self.origin:
-            self.origin, self.time = origin, self.time + self.origin - origin
-        step = time - self.time
-        expected = self.height + step * self.slope
-        miss = y - expected
+    def miss(self, time: int, y: float, w: float) -> float:
+        """Return how far off a wild reading is, and 0 for any other."""
+        miss = y - self.height - (time - self.time) * self.slope
         if self._wait and self._low < miss < self._high:
-            self._wait -= 1
+            self._wait, self.pull = self._wait - 1, 0
             return 0
-        return self._judge(time, step, expected, miss, w, quantum, rest)
+        return self._judge(time, y, w, miss)
 
-    def _judge(
-        self, time: int, step: int, expected: float, miss: float, w: float, q: float, rest: int
-    ) -> float:
-        lever = step + self.age
+    def least_scale(self) -> float:
+        return max(self.scale, 0.3 * self._quantum.size, _ROUNDING * abs(self.height))
+
+    def harm(self, miss: float) -> float:
+        """Return the square of a miss that is glaring, and 0 for one that noise might give."""
+        return min(miss * miss, 1e30) if miss > 2 * _WILD * self.least_scale() else 0
+
+    def is_wild(self, miss: float, far: bool) -> bool:
+        """A reading nearer the wild ones before it than the line is wild too.
+
+        Otherwise a modest step would let readings through now and then, and be learned as a ramp.
+        """
+        pull = self.pull
+        far = far or (pull != 0 and miss / pull > 0.5)
+        self.pull = (0.7 * pull + 0.3 * miss if pull else miss) if far else 0
+        return far
+
+    def _judge(self, time: int, y: float, w: float, miss: float) -> float:
+        lever = time - self.time + self.age
         spread = self.spread + lever * lever
         size = abs(miss) / sqrt(0.1 + spread / self.spread)  # a far reach is less sure
         weighted = size if w == 1 else size * sqrt(w)
-        scale = max(self.scale, 0.3 * q, _ROUNDING * abs(expected))
+        scale = self.least_scale()
         limit = _WILD * scale
         if not self._wait:
-            self.seen = min(self.seen + 1, 40)
+            if self.seen < 40:
+                self.seen += 1
             growth = 1 + 1 / self.seen
             self.scale = scale * growth if weighted > scale else scale / growth
-            self._wait, self._low, self._high = rest, rest and -limit, limit
+            if self.rest:
+                self._wait, self._low, self._high = self.rest, -limit, limit
+        if self.is_wild(miss, weighted > limit):
+            return weighted
         if size <= limit:
             turn = lever * miss / spread
             self.age = age = 0.9 * lever
-            self.height, self.time = expected + 0.1 * miss + age * turn, time
+            self.height, self.time = y - 0.9 * miss + age * turn, time
             self.slope += turn
             self.spread = 0.9 * spread + 0.01  # above 0, even if time stands still
-        return 0 if weighted <= limit else weighted
-
-    def limit(self, quantum: float) -> float:
-        return _WILD * max(self.scale, 0.3 * quantum, _ROUNDING * abs(self.height))
+        return 0
 
 
-def seeded(samples: "Sequence[Sample]", quantum: float) -> "tuple[Gate, list[float]]":
+def seeded(samples: "Sequence[Sample]", quantum: Quantum) -> "tuple[Gate, list[float]]":
     """Return a gate for the line that most of these samples lie on, and miss() for each."""
     n, end = len(samples), samples[-1].time
     points = [(sample.time - end, sample.y) for sample in samples]
@@ -118,11 +135,16 @@ def seeded(samples: "Sequence[Sample]", quantum: float) -> "tuple[Gate, list[flo
         bands.append((width, low, slope))
     width, low, slope = min(bands)  # the narrowest that holds most of the points
     span, height = -points[0][0], low + width / 2
-    gate = Gate(end, height, slope, span / 2, span * span * n / 24 + 0.01, width / 2, n // 4)
+    gate = Gate(
+        quantum, end, height, slope, span / 2, span * span * n / 24 + 0.01, width / 2, n // 4, 0
+    )
     # Few samples often lie close to a line by chance.
-    limit = max(gate.limit(quantum), gate.limit(0) * (1 + (FIRST_SEED - n) / (n - 3) / 2))
-    misses = [abs(y - height - slope * t) for t, y in points]
-    return gate, [
-        miss if miss > limit and miss * sqrt(min(sample.w, 1)) > limit else 0
-        for miss, sample in zip(misses, samples)
-    ]
+    limit = _WILD * max(gate.least_scale(), gate.scale * (1 + (FIRST_SEED - n) / (n - 3) / 2))
+    misses = []
+    for (t, y), sample in zip(points, samples):
+        miss = y - height - slope * t
+        size = abs(miss) if sample.w == 1 else abs(miss) * sqrt(sample.w)
+        misses.append(
+            size if (size > limit or gate.pull) and gate.is_wild(miss, size > limit) else 0
+        )
+    return gate, misses

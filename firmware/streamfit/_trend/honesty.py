@@ -6,7 +6,7 @@ buckets are nearly independent, and they also show whether the trend is straight
 
 from math import sqrt
 
-from .._exact.dyadic import ratio, root_of_ratio
+from .._exact.dyadic import bit_length, ratio, root_of_ratio
 from .buckets import aligned
 
 TYPE_CHECKING = False
@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 _LEAST_BUCKETS = 6
 # Student's t for 6 to 13 buckets: at 95% for a line, and at 99.7% for a square term. Working one
 # out would take a Pico longer than all the rest.
-_T_OF_SLOPE = 2.776445105, 2.570581836, 2.446911851, 2.364624252, 2.306004135, 2.262157163, 2.228138852, 2.200985160  # fmt: skip
+_T_OF_SLOPE = (
+    2.776445105, 2.570581836, 2.446911851, 2.364624252,
+    2.306004135, 2.262157163, 2.228138852, 2.200985160,
+)  # fmt: skip
 _T_OF_BEND = 8.8915, 6.4348, 5.3760, 4.8002, 4.4421, 4.1991, 4.0240, 3.8920
 _SLIGHT = 0.005  # a miss this small beside the rise changes the slope by under 4%, end to end
 
@@ -40,11 +43,12 @@ def judge(marks: "Marks") -> "tuple[float | None, bool]":
 
     # Times are in standard deviations from their mean, and residuals in their own RMS.
     buckets = []
+    (time_unit, time_bits), (miss_unit, miss_bits) = _root(spread), _root(misses * spread)
     for bucket_w, bucket_t, bucket_y in parts:
         late = bucket_t * w - t * bucket_w
         miss = (bucket_y * w - y * bucket_w) * spread - shared * late
-        time = _signed_root(late, spread * bucket_w * bucket_w)
-        residual = _signed_root(miss, misses * spread * bucket_w * bucket_w)
+        time = ratio(late, bucket_w, -time_bits) / time_unit
+        residual = ratio(miss, bucket_w, -miss_bits) / miss_unit
         buckets.append((ratio(bucket_w, w), time, residual))
     between = sum(share * residual * residual for share, _, residual in buckets)
     freedom = len(buckets) - 2
@@ -61,9 +65,10 @@ def judge(marks: "Marks") -> "tuple[float | None, bool]":
     return _T_OF_SLOPE[len(parts) - _LEAST_BUCKETS] * error / max(1 - lingering, 0.25), False
 
 
-def _signed_root(top: int, bottom: int) -> float:
-    """Return top / sqrt(bottom)."""
-    return root_of_ratio(top * top, bottom) * (-1 if top < 0 else 1)
+def _root(square: int) -> "tuple[float, int]":
+    """Return r and e such that the root is r * 2**e, as it may be past a float's range."""
+    bits = bit_length(square) // 2
+    return root_of_ratio(square, 1, -2 * bits), bits
 
 
 def _lingering(between: float, bucket_freedom: int, sample_freedom: int) -> float:

@@ -4,8 +4,8 @@ from math import isfinite
 
 from .._saved.codec import sums_from, sums_record
 from .buckets import Mark
-from .gate import Gate, Quantum
-from .trend import Harm, Sample
+from .gate import Gate, Quantum, Sample
+from .trend import Harm
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def marks_record(marks: "Marks") -> "list[Any]":
 
 def marks_from(record: "Any") -> "Marks":
     marks = tuple(
-        Mark(*map(_whole, (time, clipped, sum(spikes))), sums_from(sums, 3))
+        Mark(_whole(time), _whole(clipped), _whole(sum(spikes)), sums_from(sums, 3))
         for time, clipped, sums, *spikes in record  # the first release counted no spikes
     )
     if not 0 < len(marks) <= 14:
@@ -32,7 +32,15 @@ def marks_from(record: "Any") -> "Marks":
 def trend_record(trend: "Trend") -> "list[Any]":
     """Return the marks, and then what the trend knows of spikes and changes."""
     gate, quantum, buckets = trend.gate, trend.quantum, trend.buckets
-    line = gate and [gate.height, gate.slope, gate.age, gate.spread, gate.scale, gate.seen]
+    line = gate and [
+        gate.height,
+        gate.slope,
+        gate.age,
+        gate.spread,
+        gate.scale,
+        gate.seen,
+        gate.pull,
+    ]
     return [
         marks_record(buckets.marks()),
         [
@@ -52,7 +60,7 @@ def restore(trend: "Trend", marks: "Any", notes: "Any" = None) -> None:
         since, restarts, quantum, gate, held, harms = notes
         trend.buckets.since, trend.restarts = since and _whole(since), _whole(restarts)
         trend.quantum = Quantum(*_plain(quantum))
-        trend.gate = gate and Gate(_whole(gate[0]), *_plain(gate[1]))
+        trend.use(gate and Gate(trend.quantum, _whole(gate[0]), *_plain(gate[1])))
         trend.held = [Sample(*_plain(sample)) for sample in held]
         trend.spike_harm, trend.jump_harm = (Harm(*_plain(harm)) for harm in harms)
     trend.buckets = trend.buckets.rebuilt(marks_from(marks))

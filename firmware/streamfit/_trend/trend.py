@@ -9,10 +9,9 @@ Without `robust`, held samples are learned at once, and only the harm that they 
 
 from collections import namedtuple
 
-from .._exact.dyadic import real, split
-from .._exact.sums import empty, merged
+from .._exact.dyadic import real
 from .buckets import Buckets, Mark
-from .gate import FIRST_SEED, Gate, Quantum, seeded
+from .gate import FIRST_SEED, Gate, Quantum, Sample, seeded
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,9 +21,6 @@ if TYPE_CHECKING:
     from .buckets import Marks
     from .view import View
 
-# `opened` is the count at which a learned sample's bucket opened, and None if it is not learned.
-# `harm` is the square of its miss, if that is glaring.
-Sample = namedtuple("Sample", ("time", "y", "w", "opened", "harm"))
 Harm = namedtuple("Harm", ("time", "squares"))  # of the latest, and of all
 
 _IN_A_ROW = 16
@@ -50,42 +46,52 @@ class Trend:
         self.gate: Gate | None = None
         self.held: list[Sample] = []
         self.spike_harm = self.jump_harm = _NO_HARM
-        self.restarts = 0
-        self._rest = 0 if robust or since_change else _REST
-        self._near_zero = weights.near_zero
+        self.restarts = self.origin = 0
+        self._near_zero, self._settling = weights.near_zero, settling
         self._tested: Mark | None = None  # the latest opening at which a change was sought
-        if since_change:
-            from .changes import find_change
+        self._revise: Any = None
+        if robust or since_change:  # now, as a timer's callback must not import
+            from . import revise
 
-            self._find_change = find_change
+            self._revise = revise
 
     @property
     def end(self) -> int:
         return self.buckets.end
 
-    def add(self, time: int, y: "float | None", w: float = 1, origin: int = 0) -> None:
+    def move_origin(self, origin: int) -> None:
+        """Count the times of later samples from here."""
+        self.buckets.move_origin(origin)
+        if self.gate:
+            self.gate.move_origin(origin)
+        self.origin = origin
+
+    def add(self, time: int, y: "float | None", w: float = 1) -> None:
         """Let time pass until origin + time, and take y unless it is None."""
-        gate = self.gate
         if y is None or w <= self._near_zero:
-            return self.buckets.add(time, y, w, origin)
-        quantum = self.quantum
-        quantum.see(y)
-        miss = gate.miss(time, y, w, origin, quantum.size, self._rest) if gate else None
+            return self.buckets.add(time, y, w)
+        if self._settling and self.gate and time - self.gate.time > 2 * self.gate.age:
+            self.held, self.gate = [], None  # a line cannot follow a curve across a gap
+        self.quantum.see(y)
+        miss = self.gate and self.gate.miss(time, y, w)
         if miss != 0:
-            return self._hold(time, y, w, origin, miss)
-        self.buckets.add(time, y, w, origin)
+            return self._hold(time, y, w, miss)
         if self.held:
-            spikes, self.held = self.held, []
-            self.buckets.spikes += _unlearned(spikes)
-            self.spike_harm = self._harmed(self.spike_harm, spikes)
+            self._release()
+        self.buckets.add(time, y, w)
         if self.since_change and self.buckets.openings[-1] is not self._tested:
             self._tested = self.buckets.openings[-1]
-            if not self.buckets.by_time:
-                self._restart(self._find_change(self.buckets.marks(), quantum.size))
+            self.restarts += self._revise.restart_at_change(self.buckets, self.quantum.size)
 
-    def add_clipped(self, time: int, origin: int = 0) -> None:
-        self.buckets.add(time, None, 1, origin)
+    def add_clipped(self, time: int) -> None:
+        self.buckets.add(time, None)
         self.buckets.clipped += 1
+
+    def use(self, gate: "Gate | None") -> None:
+        if gate:
+            gate.move_origin(self.origin)
+            gate.rest = 0 if self._revise else _REST
+        self.gate = gate
 
     def marks(self) -> "Marks":
         """Return the marks as they would be if no more samples came."""
@@ -94,19 +100,11 @@ class Trend:
     def snapshot(self, quantum: float = 0) -> "tuple[Any, ...]":
         """Return the arguments of a View. `quantum` is the sensor's step, if that is known."""
         marks, held, spikes = self._so_far()
-        start = marks[0].time
-        harms = [
-            harm.squares if harm.time >= start else 0
-            for harm in (self._harmed(spikes, held), self.jump_harm)
-        ]
+        harms = self._harmed(spikes, held), self.jump_harm
         quantum = max(quantum, self.quantum.size)
-        return (
-            marks,
-            self.buckets.since == start,
-            self.restarts,
-            _unlearned(held),
-            quantum,
-        ) + tuple(harms)
+        return (marks, self.buckets.since, self.restarts, _unlearned(held), quantum) + tuple(
+            harm.squares if harm.time >= marks[0].time else 0 for harm in harms
+        )
 
     def view(self) -> "View":
         from .view import View
@@ -119,31 +117,41 @@ class Trend:
         marks = buckets.marks()
         if not gate:
             _, marks, held, harm = self._screened(marks, held)
-        now = marks[-1]
-        spikes = now.spikes + _unlearned(held)
-        return marks[:-1] + (Mark(now.time, now.clipped, spikes, now.sums),), held, harm
+        time, clipped, spikes, sums = marks[-1]
+        return marks[:-1] + (Mark(time, clipped, spikes + _unlearned(held), sums),), held, harm
 
-    def _hold(self, time: int, y: float, w: float, origin: int, miss: "float | None") -> None:
-        buckets, gate = self.buckets, self.gate
+    def _release(self) -> None:
+        run, self.held = self.held, []
+        if _is_wandering(run):
+            for sample in run:
+                if sample.opened is None:
+                    self.buckets.add(sample.time - self.origin, sample.y, sample.w)
+        else:
+            self.buckets.spikes += _unlearned(run)
+            self.spike_harm = self._harmed(self.spike_harm, run)
+
+    def _hold(self, time: int, y: float, w: float, miss: "float | None") -> None:
+        buckets, gate, held = self.buckets, self.gate, self.held
         waits = gate and self.robust
-        buckets.add(time, None if waits else y, w, origin)
+        buckets.add(time, None if waits else y, w)
         opened = None if waits else buckets.openings[-1].sums.n
-        harm = self._glare(gate, miss) if gate and miss else 0
-        self.held.append(Sample(origin + time, real(y, "y"), w, opened, harm))
-        held = self.held
-        if not gate:
-            if len(held) >= FIRST_SEED:
-                marks = buckets.marks()
-                gate, kept, held, harm = self._screened(marks, held[-FIRST_SEED:])
-                if kept is not marks:
-                    buckets = buckets.rebuilt(kept)
-                self.held, self.gate, self.buckets, self.spike_harm = held, gate, buckets, harm
-        elif len(held) >= _IN_A_ROW or (
-            buckets.window
-            and len(held) >= _FEWEST
-            and 2 * (held[-1].time - held[0].time) >= buckets.window
-        ):
-            self._follow_move(held[-_IN_A_ROW:], origin)
+        harm = gate.harm(miss) if gate and miss else 0
+        held.append(Sample(self.origin + time, real(y, "y"), w, opened, harm))
+        # A short window would be empty before 16 had been held.
+        overdue = buckets.window and 2 * (held[-1].time - held[0].time) >= buckets.window
+        if not gate and len(held) >= FIRST_SEED:
+            self._begin(held[-FIRST_SEED:])
+        elif gate and len(held) >= (_FEWEST if overdue else _IN_A_ROW):
+            self._follow_move(held[-_IN_A_ROW:])
+
+    def _begin(self, samples: "list[Sample]") -> None:
+        buckets = self.buckets
+        marks = buckets.marks()
+        gate, kept, held, harm = self._screened(marks, samples)
+        if kept is not marks:
+            buckets = buckets.rebuilt(kept)
+        self.held, self.buckets, self.spike_harm = held, buckets, harm
+        self.use(gate)
 
     def _screened(
         self, marks: "Marks", samples: "list[Sample]"
@@ -151,70 +159,52 @@ class Trend:
         """Judge the first samples. Return a gate, the marks, those still to hold, and the harm."""
         if len(samples) < _FEWEST:
             return None, marks, [], self.spike_harm
-        gate, misses = seeded(samples, self.quantum.size)
-        wild = [pair for pair in zip(samples, misses) if pair[1]]
-        last = 0  # the wild ones at the end may be the start of a step
-        while misses[-1 - last]:
-            last += 1
-        held = [
-            Sample(*one[:3], None if self.robust else one.opened, self._glare(gate, miss))
-            for one, miss in wild
-        ]
-        spikes, held = held[: len(held) - last], held[len(held) - last :]
-        if self.robust and wild:
-            marks = self._without(marks, [one for one, _ in wild], len(spikes))
-        return gate, marks, held, self._harmed(self.spike_harm, [s for s in spikes if s.harm])
+        gate, misses = seeded(samples, self.quantum)
+        if self._settling:  # a curve leaves its chord at both ends
+            for end, inwards in (0, 1), (-1, -1):
+                while misses[end] and misses[end + inwards]:
+                    misses[end], end = 0, end + inwards
+                misses[end] *= end in (0, -1)
+        spikes, run = [], []  # type: list[Sample], list[Sample]
+        for sample, miss in zip(samples, misses):
+            if miss:
+                run.append(Sample(*sample[:4], gate.harm(miss)))
+            elif run:
+                spikes, run = spikes if _is_wandering(run) else spikes + run, []
+        # A run that reaches the end may be the start of a step, so it is still held.
+        if not self.robust:
+            return gate, marks, run, self._harmed(self.spike_harm, [s for s in spikes if s.harm])
+        if spikes or run:
+            marks = self._revise.without(marks, self.buckets.weights, spikes + run, len(spikes))
+        return gate, marks, [Sample(*s[:3], None, s.harm) for s in run], self.spike_harm
 
-    def _follow_move(self, held: "list[Sample]", origin: int) -> None:
-        gate, misses = seeded(held, self.quantum.size)
-        buckets, before = self.buckets, 0
-        if not self._rest:
-            # Learn them again in a bucket of their own, in a copy that an error can leave behind.
-            marks, start = self._without(buckets.marks(), held, 0), held[0].time
-            now = marks[-1]
-            marks = tuple(mark for mark in marks[:-1] if mark.time < start)
-            before = marks and len(marks) >= 6 and now.sums.n - marks[0].sums.n >= FIRST_SEED
-            now = Mark(start, *now[1:])
-            buckets = buckets.rebuilt(marks + (now, now))
-            for sample, miss in zip(held, misses):
-                dropped = self.robust and miss > 0
-                buckets.add(sample.time - origin, None if dropped else sample.y, sample.w, origin)
-                buckets.spikes += dropped
-        self.held, self.gate, self.buckets = [], gate, buckets
-        if not self.since_change:
-            self.jump_harm = self._harmed(self.jump_harm, [Sample(*held[0][:3], 0, held[0].harm)])
-        elif before:
-            self._restart(self._find_change(buckets.marks(), self.quantum.size, 0))
-        else:  # too little came before to test against
-            self._restart(sum(mark.time < start for mark in buckets.openings))
-
-    def _restart(self, index: int) -> None:
-        if 0 < index < len(self.buckets.openings):
-            self.buckets.restart(index)
-            self.restarts += 1
-
-    def _without(self, marks: "Marks", samples: "list[Sample]", spikes: int) -> "Marks":
-        """Take those of the samples that are learned out of the marks, and count more spikes."""
-        learned = [sample for sample in samples if sample.opened is not None]
-        gone, result = empty(3), []
-        for mark in marks:
-            while learned and learned[0].opened < mark.sums.n:
-                time, y, w = learned.pop(0)[:3]
-                gone = self.buckets.weights.added(gone, [(time, 0), split(y, "y")], (time, y, w))
-            sums = merged(mark.sums, gone, -1) if gone.n else mark.sums
-            result.append(Mark(mark.time, mark.clipped, mark.spikes + min(gone.n, spikes), sums))
-        return tuple(result)
-
-    def _glare(self, gate: Gate, miss: float) -> float:
-        return min(miss * miss, 1e30) if miss > 2 * gate.limit(self.quantum.size) else 0
+    def _follow_move(self, held: "list[Sample]") -> None:
+        gate, misses = seeded(held, self.quantum)
+        buckets, first = self.buckets, held[0]
+        if self._revise:
+            dropped = [self.robust and miss > 0 for miss in misses]
+            buckets = self._revise.relearned(buckets, held, dropped, self.origin)
+        self.held, self.buckets = [], buckets
+        self.use(gate)
+        if self.since_change:
+            self.restarts += self._revise.restart_at_move(buckets, self.quantum.size, first)
+        elif first.harm:
+            self.jump_harm = self._added(self.jump_harm, first.time, first.harm)
 
     def _harmed(self, harm: Harm, samples: "list[Sample]") -> Harm:
         """Add the harm of a run of learned samples, if it began at a stroke and did not creep."""
         if not (samples and samples[0].harm and samples[0].opened is not None):
             return harm
-        earlier = harm.squares if harm.time >= self.buckets.openings[0].time else 0
-        return Harm(samples[-1].time, earlier + sum(sample.harm for sample in samples))
+        return self._added(harm, samples[-1].time, sum(sample.harm for sample in samples))
+
+    def _added(self, harm: Harm, time: int, squares: float) -> Harm:
+        return Harm(time, squares + harm.squares * (harm.time >= self.buckets.openings[0].time))
+
+
+def _is_wandering(run: "list[Sample]") -> bool:
+    """Several in a row, none of them glaring, are correlated noise or a modest step."""
+    return len(run) > 2 and not any([sample.harm for sample in run])
 
 
 def _unlearned(samples: "list[Sample]") -> int:
-    return sum(sample.opened is None for sample in samples) if samples else 0
+    return sum([sample.opened is None for sample in samples])

@@ -5,8 +5,6 @@ from math import exp
 from .._exact import FitError
 from .._exact.dyadic import ratio, root_of_ratio, split
 from .buckets import parts, total
-from .changes import has_changed
-from .honesty import judge
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,21 +19,21 @@ _LONG_HOLD = 5  # wild samples in a row, after which the signal may well have mo
 class View:
     """A snapshot. `held` samples at its end are still in doubt, and count among the spikes.
 
-    The harms are the squared misses of spikes and of jumps that were learned.
+    `since` is the time of the latest change. The harms are the squared misses of the spikes and of
+    the jumps that were learned.
     """
 
     def __init__(
         self,
         marks: "Marks",
-        since_change: bool = False,
+        since: "int | None" = None,
         restarts: int = 0,
         held: int = 0,
         quantum: float = 0,
         spike_harm: float = 0,
         jump_harm: float = 0,
     ) -> None:
-        self.marks, self.since_change, self.restarts = marks, since_change, restarts
-        self.held, self.quantum = held, quantum
+        self.marks, self.restarts, self.quantum = marks, restarts, quantum
         first, last = marks[0], marks[-1]
         self.start, self.end = first.time, last.time
         self.clipped, self.spikes = last.clipped - first.clipped, last.spikes - first.spikes
@@ -45,8 +43,14 @@ class View:
         # Each is w times a sum of products about the means.
         self._tt, self._ty, self._yy = w * tt - t * t, w * ty - t * y, w * yy - y * y
         self.unmoved = self.n > 0 and not self._yy
-        self.spiked = self._spoiled_by(spike_harm, 0.1 * self.n)
-        self.jumped = held >= _LONG_HOLD or self._spoiled_by(jump_harm, 1)
+        self.since_change = since is not None and since >= self.start
+        self.spike_share = self._share(spike_harm)  # of the squared residuals
+        self.spiked = self.spike_share > 0.1
+        self.jumped = (
+            held >= _LONG_HOLD
+            or self._share(jump_harm) * self.n > 1
+            or (since is not None and since > self.start)  # the first bucket holds the change
+        )
 
     def parts(self) -> "list[Sums]":
         return parts(self.marks)
@@ -71,10 +75,14 @@ class View:
 
     def changed(self) -> bool:
         """Whether a step or a turn makes the slope another than the present one."""
+        from .changes import has_changed
+
         return self.jumped or has_changed(self.marks, self.quantum)
 
     def judge(self) -> "tuple[float | None, bool]":
-        """Return the half-width of the slope's 95% interval, if it has one, and whether it bends."""
+        """Return the half-width of the slope's 95% interval or None, and whether it bends."""
+        from .honesty import judge
+
         half, curved = judge(self.marks)
         quantum = self.quantum
         if half is None or (self.unmoved and not quantum):
@@ -121,12 +129,9 @@ class View:
         ahead = gap * self._tt + (t - (w * time << -exponents[1])) * shared
         return ratio(ahead, 1000 * w * shared, exponents[1]) if shared else None
 
-    def _spoiled_by(self, harm: float, samples: float) -> bool:
-        """Whether these squares are more than that many samples' share of the residuals."""
-        if not (harm and self._tt):
-            return False
-        scatter = min(self.scatter(), 1e12)
-        return harm > samples * scatter * scatter
+    def _share(self, harm: float) -> float:
+        scatter = min(self.scatter(), 1e12) if harm and self._tt else 0
+        return scatter and harm / scatter / scatter / self.n
 
     def _need_line(self) -> None:
         if self.n < 2:

@@ -1,6 +1,6 @@
 """A sensor on a board: sampling, trend and calibration. Importing this touches no pin."""
 
-from .._lazy import exporter
+from .._lazy import export
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -8,6 +8,5 @@ if TYPE_CHECKING:
     from ._burst import burst as burst
     from ._monitor import Monitor as Monitor
 
-_homes = {"boot": "_boot", "burst": "_burst", "Monitor": "_monitor"}
-__all__ = list(_homes)
-__getattr__ = exporter(globals(), "", _homes, ("_board", "_timers"))
+__all__: "list[str]" = []
+export(globals(), ("_board", "_timers"), ".", "boot _boot\nburst _burst\nMonitor _monitor")

@@ -9,7 +9,6 @@ if TYPE_CHECKING:
 
 _TOP = 65535  # of read_u16()
 _TOP_COUNTS = {"counts10": 1023, "counts12": 4095, "counts16": _TOP}
-_MEMORY = 20  # about how many samples is_dead() and coarseness() look back
 
 
 class _Rp2Adc(Sensor):
@@ -26,34 +25,32 @@ class _Rp2Adc(Sensor):
         self._scale *= self._VOLTS_PER_RAW
         self._floor, self._ceiling = _board.live_zone(settings["atten"])
         self._rail = _TOP
-        # Each rises with a sample that shows it, and falls with one that does not.
-        self._dead, self._alike = _MEMORY // 2, 0
-        self._level = 0
+        # Steps whose squares add up to no more than this cannot lower the weight.
+        self._quiet = int((self._variance or 0) * (self._average - 1))
+        self._alike = self._level = 0  # rises with a sample whose readings are all equal
 
     def sample(self) -> float:
-        read, rail = self._read, self._rail
-        self.railed = False
+        read: Any = self._read
+        rail, self.railed, self.weight = self._rail, False, 1
         first = read()
-        railed = not 0 < first < rail
         total = squares = 0
         for _ in range(self._average - 1):
             step = read()
             if not 0 < step < rail:
-                railed = True
+                self.railed = True
             step -= first
             total += step
             squares += step * step
-        if railed:
+        if not 0 < first < rail:
             self.railed = True
-        elif not self._floor < first < self._ceiling:
-            self._dead = min(self._dead + 1, _MEMORY)
-        elif self._dead:
-            self._dead -= 1
+        self.dead = not self._floor < first < self._ceiling
         if not squares:
-            self._alike, self._level = min(self._alike + 3, _MEMORY), first
+            self._alike, self._level = min(self._alike + 3, 20), first
         elif self._alike:
             self._alike -= 1
-        return self._mean(first, total, squares)
+        if self._variance and squares > self._quiet:
+            self._weigh(total, squares)
+        return first + total / self._average if total else first
 
     def converted(self, raw: float, units: str) -> float:
         if units == "volts":
@@ -66,10 +63,7 @@ class _Rp2Adc(Sensor):
         return units != "sensor"
 
     def coarseness(self) -> float:
-        return self._STEP / self._level if self._alike > _MEMORY // 2 and self._level else 0
-
-    def is_dead(self) -> bool:
-        return self._dead > _MEMORY // 2
+        return self._STEP / self._level if self._alike > 10 and self._level else 0
 
     def _counts(self, raw: float) -> float:
         return raw

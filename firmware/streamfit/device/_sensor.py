@@ -14,14 +14,13 @@ class Sensor:
     identity = "a function"  # what a calibration was made for
     label = "sensor"
     unit: "str | None" = None  # of uncalibrated()
+    dead = False  # the latest sample is where the sensor no longer follows its input
 
     def __init__(self, read: "Callable[[], float]", settings: "dict[str, Any]") -> None:
         self._read = read
         self._scale = settings["divider"]
         self._average = settings["average"]
         self._variance = settings["noise"] and settings["noise"] * settings["noise"]
-        # Steps whose squares add up to no more than this cannot lower the weight.
-        self._quiet = int(self._variance * (self._average - 1)) if self._variance else None
         self.railed = False  # whether a reading of the latest sample was on a rail
         self.weight: float = 1  # of the latest sample
 
@@ -36,7 +35,9 @@ class Sensor:
             step = real(read(), "the sensor's reading") - first
             total += step
             squares += step * step
-        return self._mean(first, total, squares)
+        if self._variance:
+            self._weigh(total, squares)
+        return first + total / self._average if total else first
 
     def uncalibrated(self, raw: float) -> float:
         return raw * self._scale
@@ -52,15 +53,6 @@ class Sensor:
         """Return one count as a share of the reading, if there is too little noise to hide it."""
         return 0
 
-    def is_dead(self) -> bool:
-        """Whether the readings sit where the sensor no longer follows its input."""
-        return False
-
-    def _mean(self, first: float, total: float, squares: float) -> float:
-        n, quiet = self._average, self._quiet
-        self.weight = 1
-        if quiet is not None and squares > quiet:
-            variance = (squares - total * total / n) / (n - 1)
-            if variance > self._variance:
-                self.weight = self._variance / variance
-        return first + total / n if total else first
+    def _weigh(self, total: float, squares: float) -> None:
+        variance = (squares - total * total / self._average) / (self._average - 1)
+        self.weight = self._variance / variance if variance > self._variance else 1

@@ -31,7 +31,9 @@ class Status:
         self.view, self.n, self.skipped = view, view.n, view.sums.skipped
         self.clipped, self.spikes, self.since_change = view.clipped, view.spikes, view.since_change
         self.start_s, self.end_s = view.start / 1000, view.end / 1000
-        self.slope = self.slope_interval = self._half = None
+        self.slope: Any = None
+        self.slope_interval: tuple[float, float] | None = None
+        self._half = None
         self.warnings: list[tuple[str, str]] = []  # each a fixed name, and an explanation
         try:
             self.slope = view.slope()
@@ -132,7 +134,7 @@ class Status:
     def _judge(self) -> None:
         view = self.view
         half, curved = view.judge()
-        if view.spiked:
+        if view.spike_share > 0.5 if curved else view.spiked:
             half = None
             self._warn("spikes", "wild readings bend this slope; set robust to leave them out")
         if view.changed():

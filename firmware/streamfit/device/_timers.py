@@ -26,18 +26,22 @@ class Clock:
         self.origin, self.time, self.step = origin, time, step
         self._zero = _board.ticks_add(tick, -time)
 
-    def at(self, tick: int, dt_ms: "int | None") -> "Clock":
-        """Return the clock of a sample at this tick, or else `dt_ms` after the last."""
-        time = _board.ticks_diff(tick, self._zero) if dt_ms is None else self.time + dt_ms
-        step = time - self.time
-        if step < 0:
+    def at(self, tick: int) -> "Clock":
+        """Return the clock of a sample at this tick."""
+        time = _board.ticks_diff(tick, self._zero)
+        if time < self.time:
             raise ValueError("the clock ran backwards, or 6 days went by: call reset()")
         if time >= _LONGEST_MS:
-            return Clock(self.origin + time, tick, 0, step)
-        if dt_ms is not None:
-            return Clock(self.origin, tick, time, step)
-        self.time, self.step = time, step
+            return self.after(time - self.time, tick)
+        self.time, self.step = time, time - self.time
         return self
+
+    def after(self, step: int, tick: int) -> "Clock":
+        """Return the clock of a sample this long after the last, whatever the ticks say."""
+        time = self.time + step
+        if time >= _LONGEST_MS:
+            return Clock(self.origin + time, tick, 0, step)
+        return Clock(self.origin, tick, time, step)
 
     def now(self) -> int:
         time = _board.ticks_diff(_board.ticks_ms(), self._zero)
@@ -61,44 +65,58 @@ class Ticker:
         self._most_early = _MOST_EARLY_MS if period_ms >= _HUM_PERIOD_MS else 0
         self._timer: Any = None
         self._callback = self._tick  # bound once, since binding allocates
-        self._slot = self._rested = self._chance = 0
+        self._slot = self._chance = 0
+        self._rest = 0  # the turns to let pass
 
     def start(self, owner: object) -> None:
+        self._owner = owner
         running[owner], self._timer = _board.timer(running.values())
-        self._slot = self._rested = _board.ticks_ms()
+        self._slot, self._rest = _board.ticks_ms(), 0
         self._chance = self._chance or self._slot % 65536
         self._arm(self._period_ms)
 
-    def stop(self, owner: object) -> None:
-        self._timer.deinit()
-        self._timer = None
-        del running[owner]
+    def stop(self) -> None:
+        if self._timer:
+            self._timer.deinit()
+            self._timer = None
+            del running[self._owner]
 
     def _arm(self, wait_ms: int) -> None:
         # Periodic, so that a tick that is lost or cut short is followed by another.
-        self._timer.init(mode=self._timer.PERIODIC, period=wait_ms, callback=self._callback)
+        self._timer.init(mode=self._timer.PERIODIC, period=max(wait_ms, 1), callback=self._callback)
+
+    # MicroPython keeps a small function's variables on the stack. Those of a large one go on the
+    # heap, and finding room there can take longer than a sample. So these are cut small.
 
     def _tick(self, _: object) -> None:
-        owed = served = 0
         try:
-            now, period = _board.ticks_ms(), self._period_ms
-            if not self._timer or _board.ticks_diff(now, self._rested) < 0:
-                return  # ticks stay queued after stop()
-            # The queue drops ticks silently, and delivers late ones in a bunch, so go by the clock.
-            owed = (_board.ticks_diff(now, self._slot) + self._most_early) // period
-            self._slot = _board.ticks_add(self._slot, owed * period)
-            if owed and self._most_early:
-                self._chance = chance = (75 * self._chance + 74) % 65537
-                wait = _board.ticks_diff(self._slot, now) + period - chance % 20 - chance // 20 % 17
-                self._arm(max(wait, 1))
-            self._rested = now
-            took = 0
-            while served < owed and served < _MOST_LATE and took < _CATCH_UP_MS and self._serve():
-                served += 1
-                if owed > 1:
-                    took = _board.ticks_diff(_board.ticks_ms(), now)
-            if served < owed:  # a sensor slower than its period must leave time for the REPL
-                self._rested = _board.ticks_add(now, 2 * took)
+            self._take_turns(_board.ticks_ms())
         except BaseException:  # Ctrl-C can land here, and a traceback would garble the REPL
-            pass
-        self.missed += owed - served
+            self.missed += 1
+
+    def _take_turns(self, now: int) -> None:
+        # The queue drops ticks silently, and delivers late ones in a bunch, so go by the clock.
+        owed = (_board.ticks_diff(now, self._slot) + self._most_early) // self._period_ms
+        if owed < 1 or owed <= self._rest or not self._timer:  # ticks stay queued after stop()
+            return
+        self._slot, self._rest = _board.ticks_add(self._slot, owed * self._period_ms), 0
+        if self._most_early:
+            self._chance = (75 * self._chance + 74) % 65537
+            self._arm(self._until_next(now) - self._chance % 20 - self._chance // 20 % 17)
+        if owed > 1:
+            self._catch_up(now, owed)
+        elif not self._serve():
+            self.missed += 1
+
+    def _until_next(self, now: int) -> int:
+        return _board.ticks_diff(self._slot, now) + self._period_ms
+
+    def _catch_up(self, now: int, owed: int) -> None:
+        self.missed += owed - 1
+        served = took = 0
+        while served < min(owed, _MOST_LATE) and took < _CATCH_UP_MS and self._serve():
+            served += 1
+            took = _board.ticks_diff(_board.ticks_ms(), now)
+        self.missed += 1 - served
+        if served < owed:  # a sensor slower than its period must leave time for the REPL
+            self._rest = 2 * took // self._period_ms

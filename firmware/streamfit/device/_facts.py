@@ -1,0 +1,50 @@
+"""A monitor's state as literals. A Status reads them on the board, or their repr() on a laptop."""
+
+from .._exact import MICROPYTHON
+from .._exact.fast import slow_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ._sampler import Sampler
+
+_SETTINGS = "name", "period_ms", "window_s", "robust", "since_change", "shape", "log_s"
+
+
+def facts_of(sampler: "Sampler", running: bool) -> "dict[str, Any]":
+    snapshot, scale, error = snapshot_of(sampler), sampler.scale, sampler.last_error
+    facts = {key: sampler.settings[key] for key in _SETTINGS}
+    label, history = sampler.sensor.label, sampler.history
+    facts.update(
+        format=2,
+        label="%s: %s" % (facts["name"], label) if facts["name"] else label,
+        running=running,
+        trend=[(time, clipped, tuple(sums), spikes) for time, clipped, spikes, sums in snapshot[0]],
+        notes=snapshot[1:],
+        age_ms=max(sampler.clock.now() - snapshot[0][-1].time, 0),
+        value=sampler.value,
+        unlearned=sampler.unlearned,
+        unlearned_run=sampler.unlearned_run,
+        stale=sampler.is_stale(),
+        dead=sampler.dead_run > 10,
+        missed=sampler.ticker.missed,
+        errors=sampler.errors,
+        error=error and "%s: %s" % (type(error).__name__, error),
+        unit=scale.unit,
+        calibration=scale.summary,
+        model=scale.model,
+        alarms=sampler.alarms.facts() if sampler.alarms else [],
+        slow_path=slow_path if MICROPYTHON else None,
+        warnings=scale.warnings(sampler.input) + (history.warnings() if history else []),
+    )
+    return facts
+
+
+def snapshot_of(sampler: "Sampler") -> "tuple[Any, ...]":
+    value, x, share = sampler.scale.value, sampler.input, sampler.sensor.coarseness()
+    try:  # to put one count of the ADC in the user's unit
+        quantum = abs(value(x * (1 + share)) - value(x)) if x and share else 0
+    except ValueError:
+        quantum = 0
+    return sampler.trend.snapshot(quantum)
