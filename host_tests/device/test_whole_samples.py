@@ -7,6 +7,9 @@ import pytest
 
 from streamfit.device import Monitor
 
+# MicroPython interrupts only at jumps, and these have none where they hold the timer off.
+NO_JUMPS = "alone", "step"
+
 
 def at_instruction(number, event, action):
     """Run action(), with event() before its nth bytecode. Return whether it got that far."""
@@ -15,8 +18,7 @@ def at_instruction(number, event, action):
 
     def trace(frame, kind, _):
         frame.f_trace_opcodes = True
-        # MicroPython interrupts only at jumps, and alone() has none of its own.
-        if kind == "opcode" and frame.f_code.co_name != "alone" and next(count) == number:
+        if kind == "opcode" and frame.f_code.co_name not in NO_JUMPS and next(count) == number:
             reached.append(True)
             event()
         return trace

@@ -130,7 +130,7 @@ class _Run:
             shift = self.origin << -sums.exponents[1]
             later = t + w * shift
             sums = Sums(*sums[:4], [w, later, y, tt + (t + later) * shift, ty + y * shift, yy])
-        return merged(before, sums)
+        return merged(before, sums) if before.n or before.skipped else sums
 
 
 def total(marks: "Marks") -> Sums:

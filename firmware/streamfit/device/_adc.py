@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _TOP = 65535  # of read_u16()
+_RAILS = 0, _TOP
 _TOP_COUNTS = {"counts10": 1023, "counts12": 4095, "counts16": _TOP}
 
 
@@ -24,33 +25,37 @@ class _Rp2Adc(Sensor):
         self.identity = "%s with divider %g" % (label, self._scale)
         self._scale *= self._VOLTS_PER_RAW
         self._floor, self._ceiling = _board.live_zone(settings["atten"])
-        self._rail = _TOP
         # Steps whose squares add up to no more than this cannot lower the weight.
-        self._quiet = int((self._variance or 0) * (self._average - 1))
-        self._alike = self._level = 0  # rises with a sample whose readings are all equal
+        self._quiet = int(self._variance * (self._average - 1)) if self._variance else 1 << 62
+        self._squares = self._level = 0
+        self._alike = 0  # rises with a sample whose readings are all equal
 
     def sample(self) -> float:
-        read: Any = self._read
-        rail, self.railed, self.weight = self._rail, False, 1
-        first = read()
+        self.railed = False
+        first: Any = self._read()
+        self.dead = not self._floor < first < self._ceiling
+        total = self._steps_from(first, self._read, self._average - 1)
+        if first in _RAILS:
+            self.railed = True
+        if not self._squares:
+            self._alike, self._level = min(self._alike + 3, 20), first
+        elif self._alike:
+            self._alike -= 1
+        self.weight = self._weigh(total, self._squares) if self._squares > self._quiet else 1
+        return first + total / self._average if total else first
+
+    def _steps_from(self, first: int, read: "Any", count: int) -> int:
         total = squares = 0
-        for _ in range(self._average - 1):
+        while count:
             step = read()
-            if not 0 < step < rail:
+            if step == _TOP or not step:
                 self.railed = True
             step -= first
             total += step
             squares += step * step
-        if not 0 < first < rail:
-            self.railed = True
-        self.dead = not self._floor < first < self._ceiling
-        if not squares:
-            self._alike, self._level = min(self._alike + 3, 20), first
-        elif self._alike:
-            self._alike -= 1
-        if self._variance and squares > self._quiet:
-            self._weigh(total, squares)
-        return first + total / self._average if total else first
+            count -= 1
+        self._squares = squares
+        return total
 
     def converted(self, raw: float, units: str) -> float:
         if units == "volts":
@@ -77,7 +82,7 @@ class _Esp32Adc(_Rp2Adc):
 
     def __init__(self, adc: "Any", label: str, settings: "dict[str, Any]") -> None:
         super().__init__(adc, label, settings)
-        self._adc, self._read, self._rail = adc, self._microvolts, 5_000_000
+        self._adc, self._read = adc, self._microvolts
 
     def _microvolts(self) -> int:
         if not 0 < self._adc.read_u16() < _TOP:  # only counts show a rail

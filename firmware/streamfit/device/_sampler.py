@@ -1,9 +1,11 @@
 """The way of one sample: from the sensor, through the calibration, to the trend and the alarms."""
 
+from collections import namedtuple
+
 from .._exact.weights import Weights
 from .._trend.trend import Trend
 from . import _board
-from ._timers import Clock, Ticker
+from ._timers import Catcher, Clock, Ticker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +15,8 @@ if TYPE_CHECKING:
     from ._alarms import Alarms
     from ._history import History
     from ._sensor import Sensor
+
+_Early = namedtuple("_Early", ("tick", "outcome"))  # a sample that start() took, or its error
 
 _HUNG_MS = 1000  # past two periods
 _MOST_RUN = 1000
@@ -29,12 +33,13 @@ class Sampler:
 
     def __init__(self, sensor: "Sensor", settings: "dict[str, Any]") -> None:
         self.sensor, self.settings = sensor, settings
-        self.ticker = Ticker(settings["period_ms"], self._serve)
+        self.ticker = Ticker(settings["period_ms"], self._serve, self._interrupted)
         self.alarms: Alarms | None = None
         self.history: History | None = None
         self.busy = False
         self.errors = 0
         self.last_error: Exception | None = None
+        self._catcher = Catcher(self._lose_sample)
         self._near_zero = settings["near_zero"]
         self._untried = settings["pin"] is None  # a function that may never return
 
@@ -56,7 +61,7 @@ class Sampler:
 
     def follow(self, scale: "Any", trend: Trend) -> None:
         """Go on with this scale, and a trend that is new or restored."""
-        self._first: Any = None  # the tick and the outcome of a sample that start() took
+        self._first: Any = None  # an _Early, until the first tick
         self.input: float | None = None  # the latest that the calibration was given
         self.value: float | None = None
         self.unlearned: str | None = None  # why the latest sample was not learned
@@ -76,9 +81,9 @@ class Sampler:
             # A function that hangs in a timer's callback also stops USB, and so Ctrl-C. Here it
             # stops only the program. So the first sample is taken now, and learned at the tick.
             try:
-                self._first = now, self.alone(self.sensor.sample)
+                self._first = _Early(now, self.alone(self.sensor.sample))
             except Exception as error:
-                self._first = now, error
+                self._first = _Early(now, error)
             except KeyboardInterrupt:
                 self._give_up()
                 raise
@@ -90,8 +95,11 @@ class Sampler:
         if self.busy:
             self.ticker.missed += 1
             return None
-        self._first = None
-        self.alone(self._serve, dt_ms, True)
+        try:
+            self.busy, self._first = True, None
+            self._sample(dt_ms)
+        finally:
+            self.busy = False
         return self.value
 
     def alone(self, action: "Callable[..., Any]", *arguments: "Any") -> "Any":
@@ -110,50 +118,62 @@ class Sampler:
     def is_stale(self) -> bool:
         return bool(self.trend.buckets.openings) and self.clock.is_stale(self.settings["period_ms"])
 
-    def _serve(self, dt_ms: "int | None" = None, foreground: bool = False) -> bool:
-        if self.busy and not foreground:
+    def _serve(self) -> bool:
+        if self.busy:
             return False
-        tick, raw = self._first or (_board.ticks_ms(), None)
-        self._first = clock = None
-        try:
-            clock = self.clock.at(tick) if dt_ms is None else self.clock.after(dt_ms, tick)
-            self.clock = clock
-            if clock.origin != self.trend.origin:
-                self.trend.move_origin(clock.origin)
-            if isinstance(raw, Exception):
-                raise raw
-            self._learn(self.sensor.sample() if raw is None else raw, clock.time)
-        except Exception as error:
-            if foreground and not clock:
-                raise
-            self._fail(error, 1)
-            if clock and clock.origin == self.trend.origin:
-                self.trend.add(clock.time, None)  # time still passes
-        except KeyboardInterrupt:
-            took = _board.ticks_diff(_board.ticks_ms(), tick)
-            if raw is None and took > _HUNG_MS + 2 * self.settings["period_ms"]:
-                self._give_up()
-            raise
-        if self.alarms and clock:
-            blind = self.unlearned or self.sensor.dead
-            self.alarms.check(clock.step, None if blind else self.value)
+        self._sample(None)
         return True
 
-    def _learn(self, raw: float, time: int) -> None:
+    def _sample(self, dt_ms: "int | None") -> None:
+        tick = self._first.tick if self._first else _board.ticks_ms()
+        self.clock = clock = self.clock.at(tick) if dt_ms is None else self.clock.after(dt_ms, tick)
+        if clock.origin != self.trend.origin:
+            self.trend.move_origin(clock.origin)
+        self._attempt()
+        if self.alarms:
+            self.alarms.check(
+                clock.step, None if self.unlearned or self.sensor.dead else self.value
+            )
+
+    def _attempt(self) -> None:
+        with self._catcher:
+            self._learn()
+
+    def _lose_sample(self, error: BaseException) -> bool:
+        if not isinstance(error, Exception):
+            return False
+        self._fail(error, 1)
+        self.trend.add(self.clock.time, None)  # time still passes
+        return True
+
+    def _learn(self) -> None:
         sensor = self.sensor
+        value = self._earlier() if self._first else sensor.sample()
         if sensor.railed:
-            self.trend.add_clipped(time)
+            self.trend.add_clipped(self.clock.time)
             return self._not_learned(None, "clipped", 1)
-        self.input = raw = self.scale.input(raw)
-        value = self.scale.value(raw)
-        self.trend.add(time, value, sensor.weight)
-        if sensor.dead:
-            self.dead_run = min(self.dead_run + 1, 20)
-        elif self.dead_run:
-            self.dead_run -= 1
+        self.input = value = self.scale.input(value)
+        value = self.scale.value(value)
+        self.trend.add(self.clock.time, value, sensor.weight)
+        if sensor.dead or self.dead_run:
+            self.dead_run = min(self.dead_run + (1 if sensor.dead else -1), 20)
         if sensor.weight <= self._near_zero:
             return self._not_learned(value, "unsteady", 1)
         self.value, self.unlearned, self.unlearned_run = value, None, 0
+
+    def _earlier(self) -> float:
+        outcome, self._first = self._first.outcome, None
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+    def _interrupted(self, error: BaseException) -> None:
+        """Take what ended one of the timer's turns."""
+        if isinstance(error, Exception):
+            return self._fail(error, 1)
+        took = self.clock.now() - self.clock.origin - self.clock.time
+        if took > _HUNG_MS + 2 * self.settings["period_ms"]:
+            self._give_up()
 
     def _not_learned(self, value: "float | None", why: str, count: int) -> None:
         self.value, self.unlearned = value, why

@@ -36,7 +36,7 @@ class Sensor:
             total += step
             squares += step * step
         if self._variance:
-            self._weigh(total, squares)
+            self.weight = self._weigh(total, squares)
         return first + total / self._average if total else first
 
     def uncalibrated(self, raw: float) -> float:
@@ -53,6 +53,6 @@ class Sensor:
         """Return one count as a share of the reading, if there is too little noise to hide it."""
         return 0
 
-    def _weigh(self, total: float, squares: float) -> None:
+    def _weigh(self, total: float, squares: float) -> float:
         variance = (squares - total * total / self._average) / (self._average - 1)
-        self.weight = self._variance / variance if variance > self._variance else 1
+        return self._variance / variance if variance > self._variance else 1

@@ -52,6 +52,24 @@ class Clock:
         return self.now() - self.origin - self.time > 3 * max(period_ms, self.step) + 10_000
 
 
+class Catcher:
+    """`with` this, an exception goes to `handle`, which returns whether that is the end of it.
+
+    MicroPython keeps a small function's variables on the stack. A large one's go on the heap, where
+    finding room can take longer than a sample, and `except ... as` makes any function large. So the
+    functions that every sample passes through are cut small, and use this.
+    """
+
+    def __init__(self, handle: "Callable[[BaseException], bool]") -> None:
+        self._handle = handle
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: "BaseException | None", trace: object) -> bool:
+        return error is not None and self._handle(error)
+
+
 class Ticker:
     """Calls `serve` once a period. `serve` returns False if it could not take its turn.
 
@@ -59,11 +77,14 @@ class Ticker:
     of 50 Hz plus one of 60 Hz, at random. Both, and their harmonics, then look like white noise.
     """
 
-    def __init__(self, period_ms: int, serve: "Callable[[], bool]") -> None:
+    def __init__(
+        self, period_ms: int, serve: "Callable[[], bool]", fail: "Callable[[BaseException], None]"
+    ) -> None:
         self.missed = 0
-        self._period_ms, self._serve = period_ms, serve
+        self._period_ms, self._serve, self._fail = period_ms, serve, fail
         self._most_early = _MOST_EARLY_MS if period_ms >= _HUM_PERIOD_MS else 0
         self._timer: Any = None
+        self._catcher = Catcher(self._cut_short)
         self._callback = self._tick  # bound once, since binding allocates
         self._slot = self._chance = 0
         self._rest = 0  # the turns to let pass
@@ -85,16 +106,17 @@ class Ticker:
         # Periodic, so that a tick that is lost or cut short is followed by another.
         self._timer.init(mode=self._timer.PERIODIC, period=max(wait_ms, 1), callback=self._callback)
 
-    # MicroPython keeps a small function's variables on the stack. Those of a large one go on the
-    # heap, and finding room there can take longer than a sample. So these are cut small.
-
     def _tick(self, _: object) -> None:
-        try:
-            self._take_turns(_board.ticks_ms())
-        except BaseException:  # Ctrl-C can land here, and a traceback would garble the REPL
-            self.missed += 1
+        with self._catcher:
+            self._take_turns()
 
-    def _take_turns(self, now: int) -> None:
+    def _cut_short(self, error: BaseException) -> bool:
+        self.missed += 1
+        self._fail(error)
+        return True  # Ctrl-C too can land in a callback, and a traceback would garble the REPL
+
+    def _take_turns(self) -> None:
+        now = _board.ticks_ms()
         # The queue drops ticks silently, and delivers late ones in a bunch, so go by the clock.
         owed = (_board.ticks_diff(now, self._slot) + self._most_early) // self._period_ms
         if owed < 1 or owed <= self._rest or not self._timer:  # ticks stay queued after stop()
