@@ -17,7 +17,7 @@ from .files import Files
 from .remote import BOOT, RemoteMonitor
 
 _OLDEST = (1, 25)
-_GENTLE_LOG_S = 30  # see the wear in docs/history.md
+_GENTLE_LOG_S = 10  # see the wear in docs/history.md
 _MPY_VERSION, _MPY_NATIVE_VERSION = 6, 3
 # By the number in sys.implementation._mpy.
 _ARCHITECTURES = {
