@@ -25,8 +25,16 @@ class BackgroundPico:
 
     def readings(self) -> Readings:
         """Return all that the ADC was given so far."""
-        self._pipe.send("readings")
-        return list(self._pipe.recv())
+        return self._ask()[1]
+
+    def seconds(self) -> float:
+        """Return the board's time since power-up."""
+        return self._ask()[0]
+
+    def _ask(self) -> tuple[float, Readings]:
+        self._pipe.send(None)
+        seconds, readings = self._pipe.recv()
+        return seconds, readings
 
 
 @contextlib.contextmanager
@@ -66,4 +74,4 @@ def _serve(firmware: Path, wiring: Wiring, parent: Connection) -> None:
             port.serve()
             if parent.poll():
                 parent.recv()
-                parent.send(readings)
+                parent.send((port.pico.seconds, readings))

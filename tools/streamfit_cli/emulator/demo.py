@@ -73,16 +73,13 @@ def _watch(board: Board, pico: background.BackgroundPico, story: Story) -> Statu
     with Live(
         console=terminal.out, auto_refresh=False, transient=True, redirect_stdout=False
     ) as live:
-        status = monitor.status()
-        while status.facts["running"]:
-            due_s = min(status.end_s + _ASK_EVERY_S, story.run_s - PERIOD_MS / 1000)
-            while True:
-                time.sleep(0.25)
-                readings = pico.readings()
-                if terminal.out.is_terminal:
-                    live.update(_screen(story, status, readings), refresh=True)
-                if readings and readings[-1][0] >= due_s:
-                    break
+        status = None
+        while not status or status.facts["running"]:
+            due_s = pico.seconds() + _ASK_EVERY_S
+            while pico.seconds() < due_s:
+                time.sleep(0.5)
+                if status and terminal.out.is_terminal:
+                    live.update(_screen(story, status, pico.readings()), refresh=True)
             status = monitor.status()
             for line in story.news(status, board):
                 terminal.say(line)

@@ -15,7 +15,7 @@ _IDLE_S = 0.01
 
 class SerialPort:
     def __init__(self, pico: Pico) -> None:
-        self._pico = pico
+        self.pico = pico
         # The far end stays open here too, so that clients may come and go.
         self._near, self._far = os.openpty()
         tty.setraw(self._far)
@@ -25,7 +25,7 @@ class SerialPort:
 
     def serve(self) -> None:
         """Move bytes and run the board for a moment, never ahead of real time."""
-        pico = self._pico
+        pico = self.pico
         lag_s = time.monotonic() - self._power_up - pico.seconds
         self._power_up += lag_s - min(max(lag_s, -_MOST_LEAD_S), _MOST_LAG_S)
         if select.select([self._near], [], [], _IDLE_S if lag_s < 0 else 0)[0]:
