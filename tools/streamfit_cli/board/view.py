@@ -10,14 +10,13 @@ from .device import Status, duration
 
 _MOST_READINGS = 400
 _CURVE_STEPS = 60
-_USUAL_MISS = 3  # standard deviations
+_USUAL_MISS = 5  # standard deviations
 
 
 class View:
     def __init__(self, target: float | None) -> None:
         self._target = target
         self._readings: list[tuple[float, float]] = []
-        self._doubted: set[tuple[float, float]] = set()  # readings that `robust` was holding back
 
     def screen(self, status: Status) -> Text:
         lines = status.lines() + self._when_lines(status)
@@ -81,14 +80,11 @@ class View:
         )
 
     def _spikes(self, status: Status) -> list[tuple[float, float]]:
-        """The readings that were held back, but for those of a step that the trend has followed."""
-        if status.view.held:
-            self._doubted.update(self._readings[-1:])
-        self._doubted.intersection_update(self._readings)
-        if status.slope is None:
+        """The readings far from a trend that has left spikes out."""
+        if not status.spikes or status.slope is None:
             return []
         usual = _USUAL_MISS * status.view.scatter()
-        return sorted((x, y) for x, y in self._doubted if abs(y - status.predict(x)) > usual)
+        return [(x, y) for x, y in self._readings if abs(y - status.predict(x)) > usual]
 
     def _points(self, status: Status) -> list[tuple[float, float]]:
         """The readings seen so far, after the means of the board's buckets from before them."""
