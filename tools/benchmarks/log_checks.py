@@ -61,6 +61,11 @@ def smooth(shape: str, n: int, seed: int) -> Log:
     return range(n), [round(100 * SHAPES[shape](i / n) + rng.gauss(0, sd), 3) for i in range(n)]
 
 
+def growing(n: int, seed: int) -> Log:
+    rng = random.Random(seed)
+    return range(n), [math.exp(4 * i / n + rng.gauss(0, 0.03)) for i in range(n)]
+
+
 def table(n: int, seed: int) -> Log:
     return scenarios.calibration(list(scenarios.CURVES)[seed % 8], n, seed)[:2]
 
@@ -72,6 +77,7 @@ def clean_logs() -> Iterator[tuple[str, Callable[[int, int], Log]]]:
         yield f"whole counts, sd {sd}", partial(quantised, sd)
     for shape in SHAPES:
         yield shape, partial(smooth, shape)
+    yield "growth, 3% noise", growing
     yield "calibration table", table
 
 

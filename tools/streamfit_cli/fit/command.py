@@ -102,9 +102,13 @@ def fit(
             with _progress_bar() as progress:
                 analysis = analyse(samples, Request(model, robust, since_change), progress)
         crossing = None if when is None else find_crossing(analysis, when)
-        # A coefficient can be past a float's range, and that has to come out before any writing.
+        # A number can be past a float's range, and that has to come out before any writing.
         document = report.as_json(samples, analysis, crossing)
         code = emit and outputs.as_code(emit, samples, analysis)
+        is_for_people = not (as_json or code)
+        result = report.in_words(samples, analysis) if is_for_people else []
+        if plot or is_for_people:
+            top, below = scene.plots(samples, analysis, crossing)
     except FitError as error:
         raise CommandError(f"no fit: {error}") from None
 
@@ -113,29 +117,23 @@ def fit(
         raw_units = raw_units or ("sensor" if samples.x.is_expression else None)
         written.append(outputs.save_curve(save, analysis, raw_units, unit))
     if plot:
-        top, below = scene.plots(samples, analysis, crossing)
         plot.write_bytes(image(top, outputs.image_format(plot), below=below))
         written.append(f"drew {plot}")
 
-    ranking, rows = report.ranking_in_words(analysis), advice.about_the_rows(analysis)
-    answer = report.crossing_in_words(samples, analysis, crossing) if crossing else []
-    cautions = advice.about_the_curve(analysis)
+    lines = report.ranking_in_words(analysis) + result + samples.remarks()
+    if crossing and not as_json:
+        lines += report.crossing_in_words(samples, analysis, crossing)
+    lines += advice.about_the_rows(analysis)
+    if not as_json:
+        lines += advice.about_the_curve(analysis)
+    if is_for_people:
+        terminal.out.print(text(top, below=below), "", sep="\n")
+    for line in lines + written:
+        (terminal.say if is_for_people else terminal.note)(terminal.printable(line))
     if as_json:
-        _tell(terminal.note, ranking + samples.remarks() + rows + written)
         terminal.say_json(document)
     elif code:
-        _tell(terminal.note, ranking + samples.remarks() + answer + rows + cautions + written)
-        print(code.rstrip("\n"))
-    else:
-        top, below = scene.plots(samples, analysis, crossing)
-        terminal.out.print(text(top, below=below))
-        result = [*ranking, *[""] * bool(ranking), *report.in_words(samples, analysis)]
-        _tell(terminal.say, ["", *result, *samples.remarks(), *answer, *rows, *cautions, *written])
-
-
-def _tell(write: Callable[[str], None], lines: list[str]) -> None:
-    for line in lines:
-        write(terminal.printable(line))
+        print(code.rstrip("\n"))  # rich would wrap it and expand its tabs
 
 
 @contextmanager

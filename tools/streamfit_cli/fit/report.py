@@ -69,7 +69,7 @@ def ranking_in_words(analysis: Analysis) -> list[str]:
         lines.append(f"{one.name:<10}{error:>12}{score:>11}  {remark}".rstrip())
     if how := weighting(analysis.curve.name):
         lines.append(f"{analysis.curve.name} is {how}")
-    return lines
+    return [*lines, ""]
 
 
 def in_words(samples: Samples, analysis: Analysis) -> list[str]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..spool import BLOCK_ROWS, Array, Rows, Selection, Spool
 from .changes import Change, ChangeFinder
+from .noise import LARGEST
 from .order import Order, find_order
 from .outliers import find_outliers, off_the_plane
 
@@ -33,7 +34,9 @@ def check(spool: Spool, time_input: int | None, model: str | None, degree: int) 
             slopes[column] = 0
 
         def against_time(rows: Rows) -> Rows:
-            return rows._replace(inputs=rows.inputs[:, [column]], y=rows.y - rows.inputs @ slopes)
+            y = rows.y - rows.inputs @ slopes
+            x, y, w = (np.clip(v, -LARGEST, LARGEST) for v in (rows.inputs[:, [column]], y, rows.w))
+            return rows._replace(inputs=x, y=y, w=w)
 
         changes = ChangeFinder(spool, order, outliers, against_time, degree).changes()
     return Findings(order, outliers, changes)

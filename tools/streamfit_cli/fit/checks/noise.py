@@ -8,17 +8,19 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ...library import quantile
 from ..spool import Array
 
+LARGEST = 1e100  # that the checks tell apart: its square still fits a float
 _SD_PER_MEDIAN_MISS = 1.4826  # for normal noise
 _SD_PER_QUARTILE = 3.14
 SD_PER_QUANTUM = 0.3  # of the error of rounding
 _NOISE_HALF_WINDOW = 25
+_FEWEST_TO_COMPARE = 24
 _GOLDEN = (5**0.5 - 1) / 2
 _PLENTY = 4000  # values, for a statistic
 _LEAST_OUTLIER_SDS = 5  # as on a board
 
 
 class Series(NamedTuple):
-    """Samples in order of x, scaled so that no square overflows. The median weight is 1."""
+    """Samples in order of x, scaled so that no square overflows. Weights are about 1 or less."""
 
     x: Array
     y: Array
@@ -48,7 +50,25 @@ def series_of(x: Array, y: Array, w: Array) -> Series:
     if (dx < 0).any():
         dx[dx < 0] = np.median(abs(dx))
     x = np.concatenate([[0], np.cumsum(dx / (dx.max(initial=0) or 1))])
-    return Series(x, np.clip(y, -1e100, 1e100), np.clip(w / np.median(_some(w)), 1e-12, 1e12))
+    y, w = np.clip(y, -LARGEST, LARGEST), np.clip(w / np.median(_some(w)), 1e-12, 1e12)
+    return Series(x, y, w / _noise_growth(y, w) ** 2)
+
+
+def _noise_growth(y: Array, w: Array) -> Array | float:
+    """Where noise grows with the reading, return how much noisier each row is than the quietest."""
+    if len(y) < _FEWEST_TO_COMPARE:
+        return 1
+    levels = running_median(abs(y), 3)
+    some = _some(np.arange(1, len(y) - 1))
+    some = some[np.argsort(levels[some])]
+    kinks = abs(y[some - 1] - 2 * y[some] + y[some + 1]) * np.sqrt(w[some])
+    third = len(some) // 3
+    low, high = np.median(levels[some[:third]]), np.median(levels[some[-third:]])
+    quiet, noisy = np.median(kinks[:third]), np.median(kinks[-third:])
+    if not (high > 3 * low > 0 and noisy > 3 * quiet > 0):
+        return 1
+    power = min(1, np.log(noisy / quiet) / np.log(high / low) + 0.25)
+    return np.clip(levels / low, 1, 1e6) ** power
 
 
 def outlier_sds(count: int, freedom: int) -> float:
@@ -109,7 +129,7 @@ def rounding_sd(y: Array) -> float:
     """Return the noise that y has from being rounded, by a sensor or when it was written."""
     level = float(np.median(abs(_some(y)))) or float(abs(y).max()) or 1.0
     some = y[:: 1 + len(y) // 200]
-    written = max(1e-10 * level, 1e-100)
+    written = max(1e-10 * level, 1 / LARGEST)
     for unit in 10.0 ** -np.arange(10):
         if unit > written and np.allclose(some / unit, np.round(some / unit), rtol=0, atol=1e-4):
             written = unit if abs(some).max() >= unit / 2 or not some.any() else written

@@ -5,7 +5,7 @@ import numpy as np
 from ..mistyped import mistyped
 from ..spool import Array, Rows, Selection, Spool
 from .jumps import find_jumps
-from .noise import outlier_sds, rounding_sd, series_of, spread
+from .noise import LARGEST, outlier_sds, rounding_sd, series_of, spread
 from .order import Order
 from .spikes import find_spikes
 
@@ -45,7 +45,7 @@ def _with_mistyped(rows: Rows, far: Array, model: str | None) -> Array:
 
 def off_the_plane(rows: Rows, total: int) -> tuple[Array, Array]:
     """With several inputs no row has neighbours. Return those far from the fit, and its slopes."""
-    _, y, w = series_of(rows.x, rows.y, rows.w)
+    y, w = np.clip(rows.y, -LARGEST, LARGEST), np.clip(rows.w / np.median(rows.w), 1e-12, 1e12)
     inputs = rows.inputs / 2 - rows.inputs[0] / 2
     scales = np.maximum(abs(inputs).max(0), 1e-300)
     design = np.column_stack([np.ones(len(y)), inputs / scales]) * np.sqrt(w)[:, None]

@@ -54,9 +54,10 @@ def find_spikes(series: Series, total: int) -> Array:
         wide_steps = steps_of(part, floor, 2 * _LONGEST_BURST)  # whose slopes no burst can spoil
         suspects = _suspects(part, steps, floor) | _suspects(part, wide_steps, floor)
         found = _confirmed(part, suspects, floor, sds)
+        found &= ~_humps(part.y, found)
         found &= ~_new_level(series, rest[found], spikes, floor)[rest]
         if not found.any():
-            found = _dropouts(steps)
+            found = _dropouts(part.y, steps)
         if not found.any():
             break
         spikes[rest[found]] = True
@@ -67,7 +68,9 @@ def _is_quiet(steps: Steps, sds: float) -> bool:
     """A quick look, which spares most of a long log the rest. A step's sd is 1.4 of a row's."""
     levels = steps.levels()
     off = levels - running_median(levels, _LONGEST_BURST)
-    return bool(max(np.max(abs(steps.moves) / steps.sds), 1.6 * np.max(abs(off[1:]) / steps.sds)) < sds)
+    return bool(
+        max(np.max(abs(steps.moves) / steps.sds), 1.6 * np.max(abs(off[1:]) / steps.sds)) < sds
+    )
 
 
 def _suspects(series: Series, steps: Steps, floor: float) -> Array:
@@ -126,7 +129,9 @@ def _confirmed(series: Series, suspects: Array, floor: float, sds: float) -> Arr
         suspects[cleared] = False
         if not len(cleared):
             break
-    return misses > sds
+    # Many near misses mean noise with long tails, whose largest values are no spikes either.
+    near = np.count_nonzero((misses > 0.6 * sds) & (misses <= sds))
+    return misses > sds * (1.6 if near > 2 + 0.003 * len(misses) else 1)
 
 
 def _noise_sd(series: Series, sound: Array, floor: float) -> float:
@@ -196,6 +201,16 @@ def _forecast(
     return _Forecast(y, np.sqrt(variance), np.sqrt((w * left * left).sum(1) / freedom))
 
 
+def _humps(y: Array, found: Array) -> Array:
+    """Pick out long runs that rise and fall by degrees, as a day's light does between nights."""
+    humps = np.zeros(len(y), bool)
+    edges = np.flatnonzero(np.diff(found, prepend=False, append=False)).reshape(-1, 2)
+    for start, stop in edges[edges[:, 1] - edges[:, 0] > _LONGEST_BURST]:
+        heights = abs(y[start:stop] - y[start - 1 if start else stop])
+        humps[start:stop] = max(heights[0], heights[-1]) < np.median(heights) / 3
+    return humps
+
+
 def _new_level(series: Series, found: Array, known: Array, floor: float) -> Array:
     """Pick out a run at either end that agrees with itself: that is a change, not a burst."""
     flagged = known.copy()
@@ -214,13 +229,16 @@ def _new_level(series: Series, found: Array, known: Array, floor: float) -> Arra
     return level
 
 
-def _dropouts(steps: Steps) -> Array:
+def _dropouts(y: Array, steps: Steps) -> Array:
     """Find longer runs that a great leap starts, and a like leap back ends."""
     count = len(steps.moves) + 1
     leaps = np.flatnonzero(abs(steps.moves) > 8 * steps.sds)
     lengths = np.diff(leaps, prepend=-1, append=count - 1)
     out, back = steps.moves[leaps[:-1]], steps.moves[leaps[1:]]
     brief = (4 * lengths[1:-1] <= lengths[:-2] + lengths[2:]) & (lengths[1:-1] > _LONGEST_BURST)
+    # A hump can start with a leap too, but goes far beyond it.
+    means = np.add.reduceat(y, np.append(0, leaps + 1)) / lengths
+    brief &= abs(means[1:-1] - y[leaps[:-1]]) < 2 * abs(out)
     away = np.zeros(len(lengths), bool)
     away[1:-1] = brief & (abs(out + back) < abs(out - back) / 8)
     return np.repeat(away, lengths)

@@ -34,6 +34,8 @@ class Split(NamedTuple):
 def find_split(series: Series, floor: float, degree: int) -> Split | None:
     """`floor` is the sd of y's rounding, and `degree` that of the curve that is being fitted."""
     count = len(series.y)
+    if count < _FEWEST_ROWS:
+        return None
     whole = _split(series, floor, degree, least_gain=0)
     if whole and whole.sharp:
         return whole
@@ -57,7 +59,7 @@ def _windows(count: int) -> Iterator[tuple[int, int]]:
 def _split(series: Series, floor: float, degree: int, least_gain: float) -> Split | None:
     in_part = least_gain > 0
     count, span = len(series.y), np.ptp(series.x)
-    if count < _FEWEST_ROWS or not span:
+    if not span:
         return None
     rise = _squares(series, series.y - np.average(series.y, weights=series.w))
     series = series._replace(x=(series.x - series.x[0]) / span)
