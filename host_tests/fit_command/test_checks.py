@@ -249,3 +249,17 @@ def test_a_log_with_its_newest_row_first(fit):
     rows = table(x[::-1], y[::-1], header=("time", "y"))
     result = fit(rows, "--since-change", "--json").json
     assert (result["since"], result["coefficients"][1]) == (81, approx(slope(x[120:], y[120:])))
+
+
+def test_days_of_light_between_dark_nights_are_no_outliers(fit):
+    x = np.arange(900)
+    y = np.round(np.maximum(0, np.sin(x / 46)) * (800 + 20 * noise(900)))
+    assert fit(table(x, y), "--json").json["outliers"] == []
+
+
+def test_noise_that_grows_with_the_reading_hides_no_spike_and_makes_none(fit):
+    x = np.arange(200)
+    y = np.exp(x / 30 + noise(200) / 20)
+    y[40] *= 3
+    result = fit(table(x, y), "--model", "exp", "--json").json
+    assert (result["warnings"], result["outliers"]) == (["outliers"], [41])

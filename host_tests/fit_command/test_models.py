@@ -84,7 +84,8 @@ def test_the_printed_equation_gives_the_fit_when_it_is_typed_back_in(fit, tmp_pa
     for x, _ in rows[1:]:
         names = {"x": x, "ln": math.log, "exp": math.exp}
         names["y"] = streamfit.load(tmp_path / "c.fit").fit().predict(x)
-        assert eval(right, names) == approx(eval(left, names), abs=0.002 if left == "y" else 2e-8)
+        # About five digits of y's range, or of 1/K.
+        assert eval(right, names) == approx(eval(left, names), abs=0.002 if left == "y" else 8e-8)
 
 
 def test_emit_prints_only_code_and_warns_apart_from_it(command):

@@ -3,9 +3,10 @@
 import math
 
 from ..logs.dropped import counted
-from .analysis import Analysis, Event
+from .analysis import Analysis
 from .checks.changes import Kind
 from .report import place
+from .rows import Event
 
 _MOST_LINES = 12
 _LINGERING = 0.6  # from here, the true errors are at least twice the textbook's
@@ -14,10 +15,14 @@ _FEWEST_TO_TELL = 50
 
 def about_the_rows(analysis: Analysis) -> list[str]:
     """Return what was left out on request, and what perhaps should have been."""
-    request, outliers, changes = analysis.request, analysis.outlier_lines, analysis.changes
+    request, outliers, changes = (
+        analysis.request,
+        analysis.rows.outlier_lines,
+        analysis.rows.changes,
+    )
     lines = []
-    if analysis.misplaced_lines:
-        lines.append(f"x falls back or is out of order at {_listed(analysis.misplaced_lines)}")
+    if analysis.rows.misplaced_lines:
+        lines.append(f"x falls back or is out of order at {_listed(analysis.rows.misplaced_lines)}")
     if request.since_change:
         lines.append(_since(analysis))
     found = f"{counted(len(outliers), 'outlier')}, at {_listed(outliers)}"
@@ -55,7 +60,9 @@ def about_the_curve(analysis: Analysis) -> list[str]:
         lines.append(f"warning: the curve turns round inside the data, at x = {places}.")
         lines.append("  One y can come from more than one x.")
     lingering = min(analysis.residuals.lingering, 0.999)
-    is_textbook = analysis.curve.basis and analysis.is_log and analysis.fit.n >= _FEWEST_TO_TELL
+    is_textbook = (
+        analysis.curve.basis and analysis.rows.is_log and analysis.fit.n >= _FEWEST_TO_TELL
+    )
     if (
         is_textbook
         and lingering > _LINGERING
@@ -71,7 +78,7 @@ def about_the_curve(analysis: Analysis) -> list[str]:
 
 def _other_way(analysis: Analysis) -> str:
     request = analysis.request
-    if analysis.timeline and analysis.could_start_later:
+    if analysis.timeline and analysis.rows.could_start_later:
         return "another --model, or --since-change for the recent trend"
     if request.model == "settling":
         return "--where to leave out a slow start"
@@ -81,11 +88,11 @@ def _other_way(analysis: Analysis) -> str:
 
 
 def _since(analysis: Analysis) -> str:
-    if not analysis.changes:
-        why = "no change was found" if analysis.is_log else "the rows are not in order of x"
+    if not analysis.rows.changes:
+        why = "no change was found" if analysis.rows.is_log else "the rows are not in order of x"
         return f"{why}, so the fit is of every row"
-    rows = counted(analysis.earlier_count, "older row")
-    last = analysis.changes[-1]
+    rows = counted(analysis.rows.earlier_count, "older row")
+    last = analysis.rows.changes[-1]
     return f"fitted since {_where(last, analysis)}, where {last.kind.value}, without {rows}"
 
 

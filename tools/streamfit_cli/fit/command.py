@@ -72,9 +72,10 @@ def fit(
     """Fit a curve to columns of a log, and show how well it fits."""
     # These bring in numpy, which the other commands would wait for in vain.
     from . import advice, outputs, report, scene
-    from .analysis import Request, analyse
+    from .analysis import analyse
     from .crossing import find_crossing
     from .fitting import AUTO, model_for
+    from .rows import Request
 
     inputs = len(x) if x else 1
     model_for(model, inputs)

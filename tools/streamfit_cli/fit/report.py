@@ -37,13 +37,13 @@ def as_json(samples: Samples, analysis: Analysis, crossing: Crossing | None) -> 
         "stderrs": fit.stderrs,
         "r2": fit.r2,
         "residual_sd": fit.residual_sd,
-        "dropped": samples.dropped.count + analysis.left_out,
+        "dropped": samples.dropped.count + analysis.rows.left_out,
         "warnings": analysis.warnings,
         "model": analysis.curve.name,
-        "outliers": analysis.outlier_lines,
+        "outliers": analysis.rows.outlier_lines,
     }
     if analysis.request.since_change:
-        document["since"] = analysis.first_line
+        document["since"] = analysis.rows.first_line
     if isinstance(fit, SettlingFit):
         document |= {"final": fit.final, "tau": fit.tau}
     if crossing:

@@ -3,8 +3,6 @@
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
-
 from ..logs.dropped import counted
 from ..logs.quantities import Quantity
 from ..logs.samples import Samples
@@ -12,7 +10,7 @@ from ..plot import Plot
 from .analysis import Analysis
 from .crossing import Crossing
 from .report import equation
-from .spool import Array, Rows, among
+from .spool import Array, Rows
 
 _CURVE_POINTS = 240
 _BAND_POINTS = 30
@@ -21,21 +19,21 @@ _MOST_SPANS = 3  # how far beyond the rows a plot goes to show a crossing
 
 def plots(samples: Samples, analysis: Analysis, crossing: Crossing | None) -> tuple[Plot, Plot]:
     """Return the plot of the fit, and that of its residuals."""
-    shown, outliers = analysis.residuals.shown, analysis.outliers
+    shown, outliers = analysis.residuals.shown, analysis.rows.outliers
     y_label = _label(samples.y)
     if len(shown.y) < analysis.fit.n:
         y_label += f" ({len(shown.y):,} of {counted(analysis.fit.n, 'row')} shown)"
-    shown = shown.take(~among(shown.lines, np.array(analysis.outlier_lines)))
+    shown = analysis.rows.without_outliers(shown)
     view = _Plane(analysis) if len(samples.inputs) > 1 else _Curve(samples, analysis, crossing)
     top = replace(
         view.frame,
         points=view.points(shown),
         outliers=view.points(outliers),
-        unused=view.points(analysis.earlier),
+        unused=view.points(analysis.rows.earlier),
         y_label=y_label,
         title=equation(samples, analysis),
     )
-    places = [x for x, _ in top.points]
+    places = [x for x, _ in (*top.points, *top.outliers)]
     zero = [(min(places), 0.0), (max(places), 0.0)]
     return top, Plot(
         view.errors(shown), curve=zero, outliers=view.errors(outliers), y_label="residuals"
@@ -85,7 +83,7 @@ class _Curve(_View):
         is_timed = bool(timeline and timeline.seconds and timeline.seconds <= 1)
         self._scale = scale = (timeline and is_timed and timeline.seconds) or 1
         low, high = float(analysis.residuals.low), float(analysis.residuals.high)
-        reach, mark = _MOST_SPANS * (high - low) * (2 if analysis.earlier else 1), None
+        reach, mark = _MOST_SPANS * (high - low) * (2 if analysis.rows.earlier else 1), None
         if crossing and crossing.x is not None and low - reach <= crossing.x <= high + reach:
             low, high, mark = (
                 min(low, crossing.x),
@@ -99,7 +97,11 @@ class _Curve(_View):
                 with suppress(ValueError):
                     if ends := analysis.fit.confidence_interval(x):
                         band.append((x * scale, ends[0], ends[1]))
-        drawn = analysis.changes[-1:] if analysis.request.since_change else analysis.changes[-40:]
+        drawn = (
+            analysis.rows.changes[-1:]
+            if analysis.request.since_change
+            else analysis.rows.changes[-40:]
+        )
         self.frame = Plot(
             [],
             curve=[(x * scale, analysis.curve.height(x)) for x in sorted(xs)],

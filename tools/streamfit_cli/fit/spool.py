@@ -137,6 +137,9 @@ class Spool:
                 batch = Batch(*marshal.loads(self._exact.read(len(stored))))
                 yield batch if keep.all() else kept(batch, keep.tolist())
 
+    def row(self, place: int) -> Rows:
+        return self.read(Selection(place, place + 1))
+
     def lines(self, places: Array) -> list[int]:
         """Return the line in the file of each of these places, which are in order."""
         blocks = self.blocks(Selection(places[0], places[-1] + 1)) if len(places) else ()

@@ -162,6 +162,8 @@ def _least_misses(series: Series, accused: Array, sound: Array, sd: Array) -> Ar
         present &= (present.sum(1, keepdims=True) >= 3) | (side == 0)  # two rows give no slope
         neighbours = sound[np.clip(ranks, 0, count - 1)]
         line = _forecast(series, accused, neighbours, 1, present)
+        if count > _SHORT_LOG:  # the scatter of three or four rows is mostly luck
+            line = line._replace(scatter=line.scatter * (present.sum(1) > 4))
         # At an end a curve may go on bending, and nothing beyond it says otherwise.
         at_an_end = facing < 3
         bent = _forecast(series, accused, neighbours, 2, present)
