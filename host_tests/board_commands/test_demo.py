@@ -38,7 +38,7 @@ def test_a_replay_of_the_real_battery(pico_firmware, data_dir):
 def test_plain_mpremote_opens_the_emulator(pico_firmware, tmp_path):
     (tmp_path / "log.csv").write_text("seconds,amps,volts\n0,1,4.4\n3600,1,4.4\n")
     arguments = ["--firmware", pico_firmware, "--replay", tmp_path / "log.csv", "--divider", "4"]
-    arguments += ["-y", "volts"]
+    arguments += ["-x", "seconds", "-y", "volts"]
     with subprocess.Popen([*COMMAND, "emulate", *arguments], stdout=subprocess.PIPE) as emulator:
         try:
             port = re.search(rb"/dev/[\w/]+", emulator.stdout.readline())[0]
