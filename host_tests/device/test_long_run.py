@@ -14,8 +14,8 @@ def readings():
         yield i * PERIOD_MS, 4_000_000 - 3 * i + i * 7919 % 1000  # in volts times 2**20
 
 
-@pytest.mark.parametrize("window_s", [None, 1800])
-def test_thirty_days_end_with_the_exact_slope_and_no_more_heap(micropython, window_s):
+@pytest.mark.parametrize("window_s, on", [(None, False), (1800, False), (None, True)])
+def test_thirty_days_end_with_the_exact_slope_and_no_more_heap(micropython, window_s, on):
     output = micropython(
         f"""
         import gc, math
@@ -23,7 +23,8 @@ def test_thirty_days_end_with_the_exact_slope_and_no_more_heap(micropython, wind
         i = 0
         _board.ticks_ms = lambda: i * {PERIOD_MS} % (1 << 30)
         monitor = Monitor(
-            lambda: math.ldexp(4000000 - 3 * i + i * 7919 % 1000, -20), window_s={window_s}
+            lambda: math.ldexp(4000000 - 3 * i + i * 7919 % 1000, -20), window_s={window_s},
+            robust={on}, since_change={on},
         )
         for i in range(1, {SAMPLES} + 1):
             monitor.step()

@@ -8,7 +8,7 @@ import pytest
 from streamfit.device import Monitor
 
 # MicroPython interrupts only at jumps, and these have none where they hold the timer off.
-NO_JUMPS = "alone", "step"
+NO_JUMPS = "alone", "step", "__enter__", "__exit__"
 
 
 def at_instruction(number, event, action):
@@ -82,3 +82,36 @@ def test_a_tick_in_the_middle(line, clock, foreground):
             break
     assert number > 300
     assert all(map(is_whole, fits))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError])
+@pytest.mark.parametrize(
+    "before, readings",
+    [(31, {5: 900}), (40, {39: 900}), (75, dict.fromkeys(range(60, 99), 900))],
+    ids=["the first spikes go", "a spike ends", "a step is learned"],
+)
+def test_an_interrupted_revision(clock, error, before, readings):
+    """The signal is y = t, at times 900 too high. A spike that stays in leaves a residual."""
+
+    def interrupt():
+        raise error
+
+    def step(count):
+        for _ in range(count):
+            clock.stall(1000)
+            monitor.step()
+
+    def signal():
+        second = (clock.ms - start) // 1000
+        return second + readings.get(second - 1, 0)
+
+    for number in itertools.count(0, 149):  # a prime, as these samples are long
+        start, monitor = clock.ms, Monitor(signal, robust=True, since_change=True)
+        step(before)
+        if not at_instruction(number, interrupt, lambda: step(1)):
+            break
+        step(15)
+        fit = monitor.fit()
+        assert fit.n >= 28 and (fit.slope, fit.residual_sd) == (1, 0)
+    assert number > 300

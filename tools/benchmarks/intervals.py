@@ -2,7 +2,7 @@
 
 import random
 
-from streamfit._student import quantile
+from streamfit._exact.student import quantile
 from streamfit.device import Monitor
 
 RUNS, SLOPE = 1000, 0.01

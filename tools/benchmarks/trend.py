@@ -138,7 +138,7 @@ def line_with(noise: str, n: int, seed: int) -> Case:
 
 
 def outcomes(cases: list[Case], slope: float, settings: dict[str, Any]) -> list[list[bool]]:
-    """Return, for each run: whether it warns, misleads, and (if it gives one) its interval holds."""
+    """Return, for each run: whether it warns, misleads, and has an interval that holds."""
     statuses = [after(case, **settings).status() for case in cases]
     warned = [bool(status["warnings"]) for status in statuses]
     ends = [status["slope_interval"] for status in statuses]

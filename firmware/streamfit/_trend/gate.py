@@ -28,18 +28,14 @@ class Quantum:
     Other moves do not count, since on a ramp the smallest is the slope.
     """
 
-    def __init__(
-        self, size: float = 0, smallest: float = 0, last: "float | None" = None, steady: int = 0
-    ) -> None:
-        self.size, self.smallest, self.last, self.steady = size, smallest, last, steady
+    def __init__(self, size: float = 0, smallest: float = 0, steady: int = 0) -> None:
+        self.size, self.smallest, self.steady = size, smallest, steady
 
-    def see(self, y: float) -> None:
-        if y == self.last:
-            self.steady = 1
-            return
-        if self.steady:
-            self._moved(abs(y - self.last), abs(y))  # type: ignore[operator]
-        self.last, self.steady = y, 0
+    def see(self, y: float, last: float) -> None:
+        """Take a reading that equals the last, or that follows two equal ones."""
+        self.steady = int(y == last)
+        if y != last:
+            self._moved(abs(y - last), abs(y))
 
     def _moved(self, move: float, level: float) -> None:
         if self.size and move > 0.99 * self.size:

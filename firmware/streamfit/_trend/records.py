@@ -46,7 +46,7 @@ def trend_record(trend: "Trend") -> "list[Any]":
         [
             buckets.since,
             trend.restarts,
-            [quantum.size, quantum.smallest, quantum.last, quantum.steady],
+            [trend.last, quantum.size, quantum.smallest, quantum.steady],
             [gate.origin + gate.time, line] if gate and all(map(isfinite, line)) else None,  # type: ignore[arg-type]
             [list(sample) for sample in trend.held],
             [list(trend.spike_harm), list(trend.jump_harm)],
@@ -59,7 +59,8 @@ def restore(trend: "Trend", marks: "Any", notes: "Any" = None) -> None:
     if notes:
         since, restarts, quantum, gate, held, harms = notes
         trend.buckets.since, trend.restarts = since and _whole(since), _whole(restarts)
-        trend.quantum = Quantum(*_plain(quantum))
+        trend.last, *quantum = _plain(quantum)
+        trend.quantum = Quantum(*quantum)
         trend.use(gate and Gate(trend.quantum, _whole(gate[0]), *_plain(gate[1])))
         trend.held = [Sample(*_plain(sample)) for sample in held]
         trend.spike_harm, trend.jump_harm = (Harm(*_plain(harm)) for harm in harms)

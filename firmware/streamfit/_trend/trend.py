@@ -25,7 +25,7 @@ Harm = namedtuple("Harm", ("time", "squares"))  # of the latest, and of all
 
 _IN_A_ROW = 16
 _FEWEST = 6  # samples in which a wild one can be told
-_REST = 15  # a trend that only warns follows one sample in 16, to save time
+_REST = 23  # a trend that only warns follows one sample in 24, to save time
 _NO_HARM = Harm(-1, 0)
 
 
@@ -43,6 +43,7 @@ class Trend:
         self.robust, self.since_change = robust, since_change
         self.buckets = Buckets(weights, window, settling)
         self.quantum = Quantum()
+        self.last: Any = None  # reading
         self.gate: Gate | None = None
         self.held: list[Sample] = []
         self.spike_harm = self.jump_harm = _NO_HARM
@@ -72,7 +73,9 @@ class Trend:
             return self.buckets.add(time, y, w)
         if self._settling and self.gate and time - self.gate.time > 2 * self.gate.age:
             self.held, self.gate = [], None  # a line cannot follow a curve across a gap
-        self.quantum.see(y)
+        if y == self.last or self.quantum.steady:
+            self.quantum.see(y, self.last)
+        self.last = y
         miss = self.gate and self.gate.miss(time, y, w)
         if miss != 0:
             return self._hold(time, y, w, miss)

@@ -8,7 +8,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 _TOP = 65535  # of read_u16()
-_RAILS = 0, _TOP
 _TOP_COUNTS = {"counts10": 1023, "counts12": 4095, "counts16": _TOP}
 
 
@@ -35,7 +34,7 @@ class _Rp2Adc(Sensor):
         first: Any = self._read()
         self.dead = not self._floor < first < self._ceiling
         total = self._steps_from(first, self._read, self._average - 1)
-        if first in _RAILS:
+        if first == _TOP or not first:
             self.railed = True
         if not self._squares:
             self._alike, self._level = min(self._alike + 3, 20), first

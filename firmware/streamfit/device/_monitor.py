@@ -47,7 +47,7 @@ class Monitor:
             from ._history import History
 
             sampler.history = History(settings["name"], settings["log_s"], self._described)
-        self._history = sampler.history
+        self._history, self._step = sampler.history, sampler.step
         self._calibrator = Calibrator(sensor, settings, sampler.unclipped, sampler.restart)
         self.calibration = Calibration(self._calibrator)
         sampler.restart(self._calibrator.scale)
@@ -74,7 +74,7 @@ class Monitor:
             dt_ms = whole(dt_ms, "dt_ms", 0, 1 << 50)
             if self.running:
                 raise ValueError("the Timer keeps the time: call stop() before step(dt_ms)")
-        return self._sampler.step(dt_ms)
+        return self._step(dt_ms)
 
     def raw(self) -> float:
         """Return a new sample as the sensor gives it."""

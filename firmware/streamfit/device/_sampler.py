@@ -5,7 +5,7 @@ from collections import namedtuple
 from .._exact.weights import Weights
 from .._trend.trend import Trend
 from . import _board
-from ._timers import Catcher, Clock, Ticker
+from ._timers import Clock, ClockError, Ticker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,6 +25,10 @@ _MOST_RUN = 1000
 class Sampler:
     """A sample moves the clock first, and is then learned in one step. So the timer, Ctrl-C or a
     MemoryError may cost a sample, but none of them can show half of one.
+
+    MicroPython keeps a small function's variables on the stack. A large one's go on the heap, where
+    finding room can take longer than a sample, and `except ... as` makes any function large. So the
+    functions that every sample passes through are cut small, and `with self` catches their errors.
     """
 
     scale: "Any"
@@ -33,13 +37,13 @@ class Sampler:
 
     def __init__(self, sensor: "Sensor", settings: "dict[str, Any]") -> None:
         self.sensor, self.settings = sensor, settings
-        self.ticker = Ticker(settings["period_ms"], self._serve, self._interrupted)
+        self.ticker = Ticker(settings["period_ms"], self._serve)
         self.alarms: Alarms | None = None
         self.history: History | None = None
         self.busy = False
         self.errors = 0
         self.last_error: Exception | None = None
-        self._catcher = Catcher(self._lose_sample)
+        self._take = sensor.sample
         self._near_zero = settings["near_zero"]
         self._untried = settings["pin"] is None  # a function that may never return
 
@@ -67,7 +71,8 @@ class Sampler:
         self.unlearned: str | None = None  # why the latest sample was not learned
         self.unlearned_run = 0
         self.dead_run = 10  # rises with a sample in the ADC's dead zone, and falls with another
-        self.clock, self.scale, self.trend = Clock(trend.end, _board.ticks_ms()), scale, trend
+        clock, bound = Clock(trend.end, _board.ticks_ms()), (scale.input, trend.add)
+        self.clock, self.scale, self.trend, (self._input_of, self._add) = clock, scale, trend, bound
         if self.history:
             self.history.follow(trend, bool(trend.buckets.openings))
         if self.alarms:
@@ -95,11 +100,9 @@ class Sampler:
         if self.busy:
             self.ticker.missed += 1
             return None
-        try:
-            self.busy, self._first = True, None
+        self._first = None
+        with self:
             self._sample(dt_ms)
-        finally:
-            self.busy = False
         return self.value
 
     def alone(self, action: "Callable[..., Any]", *arguments: "Any") -> "Any":
@@ -118,10 +121,18 @@ class Sampler:
     def is_stale(self) -> bool:
         return bool(self.trend.buckets.openings) and self.clock.is_stale(self.settings["period_ms"])
 
+    def __enter__(self) -> None:
+        self.busy = True
+
+    def __exit__(self, kind: object, error: "BaseException | None", trace: object) -> bool:
+        self.busy = False
+        return self.alone(self._finish, error) if error or self.alarms else False
+
     def _serve(self) -> bool:
         if self.busy:
             return False
-        self._sample(None)
+        with self:
+            self._sample(None)
         return True
 
     def _sample(self, dt_ms: "int | None") -> None:
@@ -129,51 +140,42 @@ class Sampler:
         self.clock = clock = self.clock.at(tick) if dt_ms is None else self.clock.after(dt_ms, tick)
         if clock.origin != self.trend.origin:
             self.trend.move_origin(clock.origin)
-        self._attempt()
+        value = self._earlier() if self._first else self._take()
+        if self.sensor.railed:
+            self.trend.add_clipped(clock.time)
+            return self._not_learned(None, "clipped", 1)
+        self.input = value = self._input_of(value)
+        value = self.scale.value(value)
+        self._add(clock.time, value, self.sensor.weight)
+        if self.sensor.dead or self.dead_run:
+            self.dead_run = min(self.dead_run + (1 if self.sensor.dead else -1), 20)
+        if self.sensor.weight <= self._near_zero:
+            return self._not_learned(value, "unsteady", 1)
+        self.value, self.unlearned, self.unlearned_run = value, None, 0
+
+    def _finish(self, error: "BaseException | None") -> bool:
+        """Deal with a sample's error, if any, and tell the alarms. Return whether all is done."""
+        clock = self.clock
+        if isinstance(error, Exception):
+            self._fail(error, 1)
+            if isinstance(error, ClockError) or clock.origin != self.trend.origin:
+                return False
+            self.trend.add(clock.time, None)  # time still passes
+        elif error:  # Ctrl-C
+            if clock.now() - clock.origin - clock.time > _HUNG_MS + 2 * self.settings["period_ms"]:
+                self._give_up()
+            return False
         if self.alarms:
             self.alarms.check(
                 clock.step, None if self.unlearned or self.sensor.dead else self.value
             )
-
-    def _attempt(self) -> None:
-        with self._catcher:
-            self._learn()
-
-    def _lose_sample(self, error: BaseException) -> bool:
-        if not isinstance(error, Exception):
-            return False
-        self._fail(error, 1)
-        self.trend.add(self.clock.time, None)  # time still passes
         return True
-
-    def _learn(self) -> None:
-        sensor = self.sensor
-        value = self._earlier() if self._first else sensor.sample()
-        if sensor.railed:
-            self.trend.add_clipped(self.clock.time)
-            return self._not_learned(None, "clipped", 1)
-        self.input = value = self.scale.input(value)
-        value = self.scale.value(value)
-        self.trend.add(self.clock.time, value, sensor.weight)
-        if sensor.dead or self.dead_run:
-            self.dead_run = min(self.dead_run + (1 if sensor.dead else -1), 20)
-        if sensor.weight <= self._near_zero:
-            return self._not_learned(value, "unsteady", 1)
-        self.value, self.unlearned, self.unlearned_run = value, None, 0
 
     def _earlier(self) -> float:
         outcome, self._first = self._first.outcome, None
         if isinstance(outcome, Exception):
             raise outcome
         return outcome
-
-    def _interrupted(self, error: BaseException) -> None:
-        """Take what ended one of the timer's turns."""
-        if isinstance(error, Exception):
-            return self._fail(error, 1)
-        took = self.clock.now() - self.clock.origin - self.clock.time
-        if took > _HUNG_MS + 2 * self.settings["period_ms"]:
-            self._give_up()
 
     def _not_learned(self, value: "float | None", why: str, count: int) -> None:
         self.value, self.unlearned = value, why

@@ -33,7 +33,7 @@ class Status:
         self.start_s, self.end_s = view.start / 1000, view.end / 1000
         self.slope: Any = None
         self.slope_interval: tuple[float, float] | None = None
-        self._half = None
+        self._half, self._spoiled = None, False
         self.warnings: list[tuple[str, str]] = []  # each a fixed name, and an explanation
         try:
             self.slope = view.slope()
@@ -62,9 +62,14 @@ class Status:
 
     def when_interval(self, y: float) -> "Crossing":
         try:
-            return self.view.crossing(y, self.facts["age_ms"], self._half)
+            ends = self.view.crossing(y, self.facts["age_ms"], self._half)
         except FitError:
             return None
+        # A line through spikes or a step may cross y while the readings are far from it.
+        value = self.facts["value"]
+        if ends and self._spoiled and (value is None or (value - y) * self.slope < 0):
+            return None
+        return ends
 
     def predict(self, seconds: float) -> float:
         return self.view.level(round(1000 * seconds) - self.view.end)
@@ -135,19 +140,18 @@ class Status:
         view = self.view
         half, curved = view.judge()
         if view.spike_share > 0.5 if curved else view.spiked:
-            half = None
             self._warn("spikes", "wild readings bend this slope; set robust to leave them out")
         if view.changed():
-            half = None
             advice = "set since_change to start again at it"
             if self.facts.get("since_change"):
                 advice = "since_change starts again there once it is sure"
             self._warn("changed", "this slope spans a step or a turn; " + advice)
+        self._spoiled = bool(self.warnings)
         if curved and self._settles and self._curve()[0]:
             self._warn("other shape", "the readings do not follow one settling curve")
         elif curved:
             self._warn("curved", "this slope is not the present one; set a shorter window_s")
-        if half is not None:
+        if half is not None and not self._spoiled:
             self._half, self.slope_interval = half, (self.slope - half, self.slope + half)
 
     def _warn(self, name: str, explanation: str) -> None:

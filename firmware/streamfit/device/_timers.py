@@ -16,6 +16,10 @@ _MOST_EARLY_MS = 35
 running: "dict[Any, int]" = {}  # each started monitor's timer id; an unreferenced Timer would stop
 
 
+class ClockError(ValueError):
+    """The ticks cannot say how long it has been."""
+
+
 class Clock:
     """The last sample came `time` milliseconds after `origin`, and `step` after the one before.
 
@@ -30,7 +34,7 @@ class Clock:
         """Return the clock of a sample at this tick."""
         time = _board.ticks_diff(tick, self._zero)
         if time < self.time:
-            raise ValueError("the clock ran backwards, or 6 days went by: call reset()")
+            raise ClockError("the clock ran backwards, or 6 days went by: call reset()")
         if time >= _LONGEST_MS:
             return self.after(time - self.time, tick)
         self.time, self.step = time, time - self.time
@@ -52,24 +56,6 @@ class Clock:
         return self.now() - self.origin - self.time > 3 * max(period_ms, self.step) + 10_000
 
 
-class Catcher:
-    """`with` this, an exception goes to `handle`, which returns whether that is the end of it.
-
-    MicroPython keeps a small function's variables on the stack. A large one's go on the heap, where
-    finding room can take longer than a sample, and `except ... as` makes any function large. So the
-    functions that every sample passes through are cut small, and use this.
-    """
-
-    def __init__(self, handle: "Callable[[BaseException], bool]") -> None:
-        self._handle = handle
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, error: "BaseException | None", trace: object) -> bool:
-        return error is not None and self._handle(error)
-
-
 class Ticker:
     """Calls `serve` once a period. `serve` returns False if it could not take its turn.
 
@@ -77,14 +63,11 @@ class Ticker:
     of 50 Hz plus one of 60 Hz, at random. Both, and their harmonics, then look like white noise.
     """
 
-    def __init__(
-        self, period_ms: int, serve: "Callable[[], bool]", fail: "Callable[[BaseException], None]"
-    ) -> None:
+    def __init__(self, period_ms: int, serve: "Callable[[], bool]") -> None:
         self.missed = 0
-        self._period_ms, self._serve, self._fail = period_ms, serve, fail
+        self._period_ms, self._serve = period_ms, serve
         self._most_early = _MOST_EARLY_MS if period_ms >= _HUM_PERIOD_MS else 0
         self._timer: Any = None
-        self._catcher = Catcher(self._cut_short)
         self._callback = self._tick  # bound once, since binding allocates
         self._slot = self._chance = 0
         self._rest = 0  # the turns to let pass
@@ -107,13 +90,10 @@ class Ticker:
         self._timer.init(mode=self._timer.PERIODIC, period=max(wait_ms, 1), callback=self._callback)
 
     def _tick(self, _: object) -> None:
-        with self._catcher:
+        try:
             self._take_turns()
-
-    def _cut_short(self, error: BaseException) -> bool:
-        self.missed += 1
-        self._fail(error)
-        return True  # Ctrl-C too can land in a callback, and a traceback would garble the REPL
+        except BaseException:  # Ctrl-C can land here, and a traceback would garble the REPL
+            self.missed += 1
 
     def _take_turns(self) -> None:
         now = _board.ticks_ms()
