@@ -1,7 +1,7 @@
 """How often `streamfit fit` warns of outliers or a change: on clean logs, and on spoiled ones.
 
 Run with `python tools/benchmarks/log_checks.py [FIRST_SEED [RUNS]]`. The checks were tuned on seeds
-below 1000, so the default starts above them.
+below 2000, so the default starts above them.
 """
 
 import math
@@ -109,9 +109,9 @@ def spikes(seeds: range) -> None:
             for out in (list(named), list(truth["bad"])):
                 slope = np.polyfit(np.delete(x, out), np.delete(y, out), 1)[0]
                 errors.append(slope - truth["slope"])
-        ratio = math.hypot(*errors[::2]) / math.hypot(*errors[1::2])
+        ratio = math.hypot(1e-9, *errors[::2]) / math.hypot(1e-9, *errors[1::2])
         print(
-            f"{kind:<24}{100 * found / max(bad, 1):>7.1f}{100 * accused / good:>7.2f}{ratio:>7.2f}"
+            f"{kind:<24}{100 * found / max(bad, 1):>7.1f}{100 * accused / good:>7.2f} {ratio:>6.2f}"
         )
 
 
@@ -128,8 +128,8 @@ def changes(seeds: range) -> None:
             print(f"{kind + ', ' + noise:<24}{100 * len(errors) / len(seeds):>7.0f}{error:>7.0f}")
 
 
-def main(first: int = 1000, runs: int = 100) -> None:
-    for measure in (spikes, changes, false_alarms):
+def main(first: int = 2000, runs: int = 20) -> None:
+    for measure in (false_alarms, spikes, changes):
         measure(range(first, first + runs))
 
 

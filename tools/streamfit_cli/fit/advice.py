@@ -37,7 +37,7 @@ def about_the_rows(analysis: Analysis) -> list[str]:
         lines.append(f"warning: the log changed: {last.kind.value} at {_where(last, analysis)}.")
         for kind in Kind:
             if earlier := [change.line for change in changes[:-1] if change.kind is kind]:
-                lines.append(f"  Before that, {kind.value} at {_listed(earlier)}.")
+                lines.append(f"  Before that, {kind.value} at {_listed(sorted(earlier))}.")
         if any(change.kind is Kind.RESTART for change in changes):
             lines.append(
                 "  A reboot, a counter that wraps, or two runs in one file make x fall back."
@@ -59,15 +59,13 @@ def about_the_curve(analysis: Analysis) -> list[str]:
         places += ", ..." * (len(analysis.turning_points) > _MOST_LINES)
         lines.append(f"warning: the curve turns round inside the data, at x = {places}.")
         lines.append("  One y can come from more than one x.")
-    lingering = min(analysis.residuals.lingering, 0.999)
-    is_textbook = (
-        analysis.curve.basis and analysis.rows.is_log and analysis.fit.n >= _FEWEST_TO_TELL
-    )
+    fit, lingering = analysis.fit, min(analysis.residuals.lingering, 0.999)
+    has_error_bars = analysis.curve.basis and not analysis.doubts and fit.r2 not in (None, 1)
     if (
-        is_textbook
+        has_error_bars
+        and analysis.rows.is_log
+        and fit.n >= _FEWEST_TO_TELL
         and lingering > _LINGERING
-        and not analysis.doubts
-        and analysis.residuals.worst_error
     ):
         times = math.sqrt((1 + lingering) / (1 - lingering))
         lines.append(
@@ -77,14 +75,12 @@ def about_the_curve(analysis: Analysis) -> list[str]:
 
 
 def _other_way(analysis: Analysis) -> str:
-    request = analysis.request
-    if analysis.timeline and analysis.rows.could_start_later:
-        return "another --model, or --since-change for the recent trend"
-    if request.model == "settling":
+    if analysis.request.model == "settling":
         return "--where to leave out a slow start"
-    if analysis.curve.ranking:
-        return "--model table"
-    return "another --model" if analysis.timeline else "--model auto"
+    if not analysis.timeline:
+        return "--model table" if analysis.curve.ranking else "--model auto"
+    recent = ", or --since-change for the recent trend" * analysis.rows.could_start_later
+    return "--model settling if it levels off" + recent
 
 
 def _since(analysis: Analysis) -> str:

@@ -98,7 +98,7 @@ def _carries_on(y: Array) -> int:
     """Count the first rows, if they only go further the way that the next ones already bend."""
     rises = np.diff(y[:8]) * np.sign(y[1] - y[0])
     near, far = rises[1:3].mean(), rises[3:].mean()
-    if not 1.25 * abs(far) < near < rises[0] < 8 * near or min(rises[1:3]) <= 0:
+    if not 1.25 * abs(far) < near < rises[0] < 8 * near or not 0 < rises[1] < 8 * rises[2]:
         return 0
     return 2 if rises[1] < 5 * rises[2] else 1
 
@@ -159,7 +159,6 @@ def _least_misses(series: Series, accused: Array, sound: Array, sd: Array) -> Ar
         (before[:, None] + side, before),
     ):
         present = (ranks >= 0) & (ranks < count)
-        present &= (present.sum(1, keepdims=True) >= 3) | (side == 0)  # two rows give no slope
         neighbours = sound[np.clip(ranks, 0, count - 1)]
         line = _forecast(series, accused, neighbours, 1, present)
         if count > _SHORT_LOG:  # the scatter of three or four rows is mostly luck
@@ -168,7 +167,7 @@ def _least_misses(series: Series, accused: Array, sound: Array, sd: Array) -> Ar
         at_an_end = facing < 3
         bent = _forecast(series, accused, neighbours, 2, present)
         bend = at_an_end * 5 * (abs(bent.y - line.y) - 2 * sd * bent.looseness)
-        counts = present[:, 0] & (at_an_end | (line.looseness < 3 * across.looseness))
+        counts = (present.sum(1) >= 3) & (at_an_end | (line.looseness < 3 * across.looseness))
         misses.append(np.where(counts, _ONE_SIDED * miss(line, bend), misses[0]))
     return np.maximum(np.min(misses, 0), -np.max(misses, 0))
 
