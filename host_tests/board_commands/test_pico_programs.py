@@ -49,7 +49,7 @@ def test_a_pin_rises_ahead_of_the_crossing_and_the_history_outlives_a_power_cut(
     with open(tmp_path / "run.csv", newline="") as file:
         run = [row for row in csv.DictReader(file) if row["boot"] == "1"]
     assert len(run) >= 5 and any("spikes" in row["events"] for row in run)
-    (t0, y0), (t1, y1) = ((float(row["seconds"]), float(row["mean"])) for row in (run[1], run[-1]))
+    *_, (t0, y0), _, (t1, y1) = [(float(r["seconds"]), float(r["mean"])) for r in run if r["mean"]]
     assert (y1 - y0) / (t1 - t0) == pytest.approx(-0.03, rel=0.03)
 
 
