@@ -8,7 +8,7 @@ import pytest
 from streamfit.device import Monitor
 
 # MicroPython interrupts only at jumps, and these have none where they hold the timer off.
-NO_JUMPS = "alone", "step", "__enter__", "__exit__"
+NO_JUMPS = "alone", "step"
 
 
 def at_instruction(number, event, action):
@@ -68,7 +68,7 @@ def test_an_interrupted_step(line, clock, error):
 def test_a_tick_in_the_middle(line, clock, foreground):
     def tick():
         clock.stall(250 if foreground == "fit" else 0)
-        line._sampler.ticker._serve()
+        line.step()
 
     def action():
         if foreground == "step":

@@ -70,8 +70,8 @@ class Gate:
     def miss(self, time: int, y: float, w: float) -> float:
         """Return how far off a wild reading is, and 0 for any other."""
         miss = y - self.height - (time - self.time) * self.slope
-        if self._wait and self._low < miss < self._high:
-            self._wait, self.pull = self._wait - 1, 0
+        if self._wait and not self.pull and self._low < miss < self._high:
+            self._wait -= 1
             return 0
         return self._judge(time, y, w, miss)
 

@@ -25,7 +25,7 @@ Harm = namedtuple("Harm", ("time", "squares"))  # of the latest, and of all
 
 _IN_A_ROW = 16
 _FEWEST = 6  # samples in which a wild one can be told
-_REST = 23  # a trend that only warns follows one sample in 24, to save time
+_REST = 31  # a trend that only warns follows one sample in 32, to save time
 _NO_HARM = Harm(-1, 0)
 
 

@@ -47,7 +47,7 @@ class Monitor:
             from ._history import History
 
             sampler.history = History(settings["name"], settings["log_s"], self._described)
-        self._history, self._step = sampler.history, sampler.step
+        self._history = sampler.history
         self._calibrator = Calibrator(sensor, settings, sampler.unclipped, sampler.restart)
         self.calibration = Calibration(self._calibrator)
         sampler.restart(self._calibrator.scale)
@@ -74,7 +74,12 @@ class Monitor:
             dt_ms = whole(dt_ms, "dt_ms", 0, 1 << 50)
             if self.running:
                 raise ValueError("the Timer keeps the time: call stop() before step(dt_ms)")
-        return self._step(dt_ms)
+        sampler = self._sampler
+        sampler.early = None
+        if sampler.step(dt_ms):
+            return sampler.value
+        sampler.ticker.missed += 1
+        return None
 
     def raw(self) -> float:
         """Return a new sample as the sensor gives it."""

@@ -16,10 +16,6 @@ _MOST_EARLY_MS = 35
 running: "dict[Any, int]" = {}  # each started monitor's timer id; an unreferenced Timer would stop
 
 
-class ClockError(ValueError):
-    """The ticks cannot say how long it has been."""
-
-
 class Clock:
     """The last sample came `time` milliseconds after `origin`, and `step` after the one before.
 
@@ -34,7 +30,7 @@ class Clock:
         """Return the clock of a sample at this tick."""
         time = _board.ticks_diff(tick, self._zero)
         if time < self.time:
-            raise ClockError("the clock ran backwards, or 6 days went by: call reset()")
+            raise ValueError("the clock ran backwards, or 6 days went by: call reset()")
         if time >= _LONGEST_MS:
             return self.after(time - self.time, tick)
         self.time, self.step = time, time - self.time
