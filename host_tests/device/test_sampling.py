@@ -1,6 +1,7 @@
 """The monitor's timer, counts and weights, on a fake board."""
 
 import itertools
+import random
 import statistics
 from fractions import Fraction
 
@@ -247,3 +248,36 @@ def test_weights_cut_the_error_of_the_demos_slope_fivefold(fake_board, clock):
             errors[name].append(abs(monitor.fit().slope / NoisySensor.SLOPE - 1))
     assert max(errors["weighted"]) < 0.04
     assert statistics.median(errors["unweighted"]) > 5 * statistics.median(errors["weighted"])
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_a_boards_quick_loop_gives_the_mean_the_weight_and_the_rails(micropython, compiled):
+    noise = random.Random(1)
+    samples = [[30_000 + noise.randrange(spread) for _ in range(256)] for spread in (1, 9, 20_000)]
+    samples += [[1] + [65_534] * 255, [9] * 255 + [65_535], [9] * 99 + [0] + [9] * 156]
+    output = micropython(
+        f"""
+        import sys
+        from streamfit.device import Monitor, _board
+        readings = iter(sum({samples}, []))
+        class machine:
+            Pin = int
+            class ADC:
+                def __init__(self, pin): pass
+                def read_u16(self): return next(readings)
+        sys.modules["machine"], _board.PLATFORM = machine, "rp2"
+        monitor = Monitor(26, average=256, noise=1)
+        assert "streamfit.device._adc_viper" in sys.modules
+        for _ in range({len(samples)}):
+            print(monitor.step(dt_ms=1) or 0, monitor._sampler.sensor.weight, monitor.clipped)
+        """,
+        compiled=compiled,
+    )
+    volts, weights, clipped = zip(
+        *(map(float, row.split()) for row in output.splitlines()), strict=True
+    )
+    assert clipped == (0, 0, 0, 0, 1, 2)
+    for sample, value, weight in zip(samples[:4], volts, weights, strict=False):
+        assert value == pytest.approx(statistics.mean(sample) * 3.3 / 65535, rel=1e-6)
+        # Single precision loses digits where the first reading is far from the rest.
+        assert weight == pytest.approx(1 / max(statistics.variance(sample), 1), rel=1e-4)

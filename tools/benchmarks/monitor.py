@@ -1,60 +1,130 @@
-"""The heap that a running monitor holds on the emulated Pico, and the time of one sample."""
+"""A monitor on the emulated Pico: the time of a sample, missed ticks, heap and hum.
 
+See docs/speed.md. Give the names of tables to print only those.
+"""
+
+import functools
+import math
 import random
+import sys
+from collections.abc import Iterator
+from typing import Any
 
-import streamfit
-from streamfit._codec import encode
-from streamfit._names import model_named
+from benchmarks.speed import Rows, ask, show
+from streamfit._saved.codec import encode
 from streamfit_cli import bundle
 from streamfit_cli.emulator import runtimes
 from streamfit_cli.emulator.pico import Pico
 
-STEP = """
-import time
+BARE = {"pin": 26, "average": 8, "noise": 60}
+BOTH = BARE | {"robust": True, "since_change": True}
+EVERYTHING = BOTH | {"alarms": [{"below": 0.5, "within_s": 60, "pin": 25}], "log_s": 1}
+POINTS = [["point", raw, raw / 20_000] for raw in (10_000.5, 20_000.5, 30_000.5)]
+CALIBRATION = {"streamfit.calibration": encode(["calibration", "GP26 with divider 1", POINTS])}
+
+# Garbage is counted in runs that are too short to start a collection. Times include collections.
+TIMING = """
+import gc, time
 monitor.stop()
-started = time.ticks_us()
-for _ in range(10):
-    monitor.step()
-print(time.ticks_diff(time.ticks_us(), started))
+monitor.reset()
+def cost(action, count):
+    start = time.ticks_us()
+    for _ in range(count):
+        action()
+    return time.ticks_diff(time.ticks_us(), start) // count
+def garbage(action, count):
+    gc.collect()
+    before = gc.mem_alloc()
+    cost(action, count)
+    return (gc.mem_alloc() - before) // count
 """
+TWELVE_DAYS_MS = 1 << 30
 
 
-def points(count: int) -> list[list[object]]:
-    return [["point", 1000.5 + 1500 * i, 1.25 + i * i] for i in range(count)]
-
-
-def curve(name: str) -> list[list[object]]:
-    model = model_named(name)
-    model.learn_many(range(1, 4096, 128), [x**0.5 for x in range(1, 4096, 128)])
-    return [["curve", streamfit.Curve(model, low=0, high=4095, raw_units="counts12").to_bytes()]]
-
-
-def measure(steps: list[list[object]], model: str = "line") -> tuple[int, int]:
-    files = bundle.startup(pin=26, average=8, noise=60, model=model)
-    if steps:
-        files["streamfit.calibration"] = encode(["calibration", "GP26 with divider 1", steps])
+def power_up(files: dict[str, bytes] | None = None, **settings: Any) -> Pico:
     noise = random.Random(1)
-    pico = Pico(runtimes.pico_firmware(), bundle.compiled("armv6m") | files)
-    pico.signal = lambda seconds: 0.1 + noise.gauss(0, 0.003)
-    pico.wait(3)
-    if warnings := pico.run("print(*monitor.warnings, end='')"):
-        raise RuntimeError(warnings)
-    return pico.heap_used(), int(pico.run(STEP)) // 10
+    files = bundle.compiled("armv6m") | bundle.startup(**settings) | (files or {})
+    return Pico(runtimes.pico_firmware(), files, lambda seconds: 1 + noise.gauss(0, 0.002))
 
 
-def main() -> None:
-    bare = Pico(runtimes.pico_firmware()).heap_used()
-    print("| Calibration | Heap | A sample |\n|---|---|---|")
-    for name, (heap, step_us) in {
-        "None": measure([]),
-        "A line, 3 points": measure(points(3)),
-        "A line, 32 points": measure(points(32)),
-        "`power`, 3 points": measure(points(3), "power"),
-        "A loaded cubic": measure(curve("poly3")),
-        "A loaded `poly10`": measure(curve("poly10")),
-    }.items():
-        print(f"| {name} | {(heap - bare) / 1024:.1f} KB | {step_us / 1000:.1f} ms |")
+def samples() -> Rows:
+    yield "`step()`", "Samples 1 to 1,000", "The next 1,000", "Garbage", "After 12 days", "Status"
+    for name, settings in (("both off", BARE), ("`robust` and `since_change`", BOTH)):
+        pico = power_up(**settings)
+        pico.run(TIMING)
+        times = [ask(pico, "cost(monitor.step, 1000)") for _ in range(2)]
+        garbage = ask(pico, "garbage(monitor.step, 200)")
+        pico.run("repr(monitor)")  # to load its code
+        status = ask(pico, "cost(lambda: repr(monitor), 3)")
+        pico.run(f"monitor.step({TWELVE_DAYS_MS}); cost(monitor.step, 50)")
+        late = ask(pico, "cost(monitor.step, 300)")
+        cells = [f"{us:,} us" for us in times] + [f"{garbage} B", f"{late:,} us"]
+        yield name, *cells, f"{status / 1000:.0f} ms"
+
+
+def ticks() -> Rows:
+    yield "From power-up, while the REPL answers", "Samples", "Missed"
+    for name, settings, period_ms, seconds in (
+        ("both off, 1 kHz", BARE, 1, 1),
+        ("both off, 500 Hz", BARE, 2, 3),
+        ("both on, 100 Hz", BOTH, 10, 5),
+    ):
+        pico = power_up(**settings, period_ms=period_ms)
+        pico.run("pass")
+        pico.wait(seconds)
+        pico.run("monitor.fit().slope")
+        pico.wait(0.1)
+        pico.run("monitor.stop()")
+        yield name, *(f"{count:,}" for count in ask(pico, "monitor.n, ',', monitor.missed"))
+
+
+def heap() -> Rows:
+    yield "Heap, with its code", "Running", "Once it has printed its status"
+    empty = Pico(runtimes.pico_firmware()).heap_used()
+    main = b"from streamfit.device import boot\nmonitor = boot()\n"
+    for name, files, settings in (
+        ("a bare monitor", {}, BARE),
+        ("with `robust` and `since_change`", {}, BOTH),
+        ("and a line's calibration", CALIBRATION, BOTH),
+        ("and an alarm, `log_s` and `poll()`", CALIBRATION, EVERYTHING),
+    ):
+        pico = power_up(files | {"main.py": main}, **settings)
+        pico.run("pass")
+        pico.wait(5)
+        if "log_s" in settings:
+            pico.run("monitor.poll()")
+        running = pico.heap_used()
+        pico.run("repr(monitor)")
+        yield name, *(f"{(used - empty) / 1024:.1f} KB" for used in (running, pico.heap_used()))
+
+
+def humming(noise: random.Random, hz: float, phase: float, seconds: float) -> float:
+    return 1.5 + 0.005 * math.sin(math.tau * hz * seconds + phase) + noise.gauss(0, 0.001)
+
+
+def hum_runs(period_ms: int, count: int) -> Iterator[bool]:
+    """Yield whether each run of 60 samples misleads. The hum beats in 100 to 1,000 samples."""
+    pico = power_up(**BOTH | {"noise": None}, period_ms=period_ms)
+    for seed in range(count):
+        chance = random.Random(seed)
+        hz = (50, 60)[seed % 2] + chance.choice((-1, 1)) * chance.uniform(1, 10) / period_ms
+        phase = chance.uniform(0, math.tau)
+
+        pico.signal = functools.partial(humming, chance, hz, phase)
+        pico.run("monitor.reset()")
+        pico.wait(60 * period_ms / 1000)
+        status = ask(pico, "monitor.status()")
+        low, high = status["slope_interval"] or (0, 0)
+        yield not status["warnings"] and not low <= 0 <= high
+
+
+def hum() -> Rows:
+    yield "5 mV of hum, at a period of", "Runs", "Misled"
+    for period_ms, count in ((100, 20), (1000, 10)):
+        yield f"{period_ms} ms", str(count), str(sum(hum_runs(period_ms, count)))
 
 
 if __name__ == "__main__":
-    main()
+    for table in (samples, ticks, heap, hum):
+        if table.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            show(table())

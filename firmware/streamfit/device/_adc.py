@@ -1,5 +1,8 @@
 """A pin's ADC as a sensor."""
 
+from array import array
+
+from .._exact.fast import slow_path
 from . import _board
 from ._sensor import Sensor
 
@@ -9,6 +12,24 @@ if TYPE_CHECKING:
 
 _TOP = 65535  # of read_u16()
 _TOP_COUNTS = {"counts10": 1023, "counts12": 4095, "counts16": _TOP}
+
+
+def steps_from(first: int, read: "Any", count: int, found: "Any") -> int:
+    """Take more readings, and return the sum of their steps from the first.
+
+    `found` gets the sum of their squares, as found[0] * 4096 + found[1], then whether one railed.
+    """
+    total = squares = found[2] = 0
+    while count:
+        step = read()
+        if step == _TOP or not step:
+            found[2] = 1
+        step -= first
+        total += step
+        squares += step * step
+        count -= 1
+    found[1] = squares
+    return total
 
 
 class _Rp2Adc(Sensor):
@@ -26,35 +47,28 @@ class _Rp2Adc(Sensor):
         self._floor, self._ceiling = _board.live_zone(settings["atten"])
         # Steps whose squares add up to no more than this cannot lower the weight.
         self._quiet = int(self._variance * (self._average - 1)) if self._variance else 1 << 62
-        self._squares = self._level = 0
+        self._level = 0
+        self._steps_from: Any = steps_from
+        self._found: Any = [0, 0, 0]
+        if _board.PLATFORM == "rp2" and not slow_path:
+            from ._adc_viper import steps_from as quickly
+
+            self._steps_from, self._found = quickly, array("i", self._found)
         self._alike = 0  # rises with a sample whose readings are all equal
 
     def sample(self) -> float:
-        self.railed = False
+        found = self._found
         first: Any = self._read()
+        total = self._steps_from(first, self._read, self._average - 1, found)
+        squares = (found[0] << 12) + found[1]
+        self.railed = found[2] or first == _TOP or not first
         self.dead = not self._floor < first < self._ceiling
-        total = self._steps_from(first, self._read, self._average - 1)
-        if first == _TOP or not first:
-            self.railed = True
-        if not self._squares:
+        if not squares:
             self._alike, self._level = min(self._alike + 3, 20), first
         elif self._alike:
             self._alike -= 1
-        self.weight = self._weigh(total, self._squares) if self._squares > self._quiet else 1
+        self.weight = self._weigh(total, squares) if squares > self._quiet else 1
         return first + total / self._average if total else first
-
-    def _steps_from(self, first: int, read: "Any", count: int) -> int:
-        total = squares = 0
-        while count:
-            step = read()
-            if step == _TOP or not step:
-                self.railed = True
-            step -= first
-            total += step
-            squares += step * step
-            count -= 1
-        self._squares = squares
-        return total
 
     def converted(self, raw: float, units: str) -> float:
         if units == "volts":
@@ -83,9 +97,15 @@ class _Esp32Adc(_Rp2Adc):
         super().__init__(adc, label, settings)
         self._adc, self._read = adc, self._microvolts
 
+    def sample(self) -> float:
+        self._on_rail = False
+        raw = super().sample()
+        self.railed = self._on_rail
+        return raw
+
     def _microvolts(self) -> int:
         if not 0 < self._adc.read_u16() < _TOP:  # only counts show a rail
-            self.railed = True
+            self._on_rail = True
         return self._adc.read_uv()
 
     def _counts(self, raw: float) -> float:
