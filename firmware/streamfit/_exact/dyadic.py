@@ -18,7 +18,8 @@ _SMALLEST = ldexp(1, -126) if PRECISION == 24 else 0.0
 
 
 def _search_bit_length(n: int) -> int:
-    n = abs(n)
+    if n < 0:  # a board takes longer to look up abs() than to do this
+        n = -n
     bits = 0
     if n >> 120:
         for step in (1024, 120):
@@ -120,9 +121,13 @@ def root_of_ratio(top: int, bottom: int, exponent: int = 0) -> float:
 
 
 def _nearest(mantissa: int, rest: int, exponent: int) -> float:
-    """Round a mantissa with spare bits, ties to even. A nonzero `rest` lies below them all."""
-    bits = bit_length(mantissa)
-    spare = max(bits - PRECISION, _BOTTOM_EXPONENT - exponent)
+    """Round a mantissa with a few spare bits, ties to even. A nonzero `rest` lies below them all."""
+    spare = 1
+    while mantissa >> PRECISION + spare:
+        spare += 1
+    bits = PRECISION + spare
+    if exponent + spare < _BOTTOM_EXPONENT:
+        spare = _BOTTOM_EXPONENT - exponent
     kept = mantissa >> spare - 1
     if kept & 1 and (rest or kept & 2 or kept << spare - 1 != mantissa):
         kept += 1

@@ -12,13 +12,11 @@ if TYPE_CHECKING:
 
     from .sums import Sums
 
-    # The eliminated rows; then the residual sum of squares and the coefficients, times det S.
-    Solved = tuple[list[list[int]], int, list[int]]
-
 _FORGOTTEN = "the sums are impossible: a sample was forgotten that was never learned"
 
 
-def solved(sums: "Sums", first: int, why_redundant: "Any") -> "Solved":
+def solved(sums: "Sums", first: int, why_redundant: "Any") -> "tuple[Any, ...]":
+    """Return the fields of a Solution, or raise FitError to say why there is none."""
     needed = len(sums.exponents) - 1 - first
     if 0 <= sums.n < needed:
         have = {0: "no samples", 1: "only one sample"}.get(sums.n, "only %d samples" % sums.n)
@@ -55,7 +53,9 @@ def solved(sums: "Sums", first: int, why_redundant: "Any") -> "Solved":
         for j, numerator in enumerate(solved):
             known += row[j + 1] * numerator
         solved.insert(0, (previous * row[-1] - known) // row[0])
-    return rows, squares, [0] * first + solved
+    units = [0] + sums.exponents[1:]
+    numerators = [value << -unit for value, unit in zip([0] * first + solved, units)]
+    return numerators, previous << -units[-1], rows, squares, sums.n - len(rows), sums
 
 
 def _too_alike(column: int, needed: int, first: int) -> str:

@@ -18,18 +18,18 @@ Solution = namedtuple(
 
 def solve(sums: "Sums", first: int, why_redundant: "Any") -> Solution:
     """`first` is 1 to leave the constant out. `why_redundant` may word the error for a column."""
-    exponents = sums.exponents
-    result = _solved_line(sums) if len(exponents) == 3 and not first else None
-    if not result:
-        from .elimination import solved
+    if not (first or sums.exponents[3:]):
+        # The elimination, written out for a line. Whatever it might refuse is left to it.
+        w, x, y, xx, xy, yy = sums.values
+        xx, xy = w * xx - x * x, w * xy - x * y
+        squares = xx * (w * yy - y * y) - xy * xy
+        if w > 0 and xx > 0 and squares >= 0 and sums.n >= (3 if squares else 2):
+            numerators = [(xx * y - x * xy) // w, xy << -sums.exponents[1]]
+            rows, denominator = ((w, x, y), (xx, xy)), xx << -sums.exponents[2]
+            return Solution(numerators, denominator, rows, squares // w, sums.n - 2, sums)
+    from .elimination import solved
 
-        result = solved(sums, first, why_redundant)
-    rows, squares, numerators = result
-    for j in range(1, len(numerators)):
-        if exponents[j]:
-            numerators[j] <<= -exponents[j]
-    denominator = rows[-1][0] << -exponents[-1]
-    return Solution(numerators, denominator, rows, squares, sums.n - len(rows), sums)
+    return Solution(*solved(sums, first, why_redundant))
 
 
 def height(numerators: "list[int]", columns: "list[Pair]") -> "Pair":
@@ -41,13 +41,3 @@ def height(numerators: "list[int]", columns: "list[Pair]") -> "Pair":
             unit = exponent
         total += numerator * mantissa << exponent - unit
     return total, unit
-
-
-def _solved_line(sums: "Sums") -> "Any":
-    """The elimination, written out for a line. Whatever it might refuse is left to it."""
-    w, x, y, xx, xy, yy = sums.values
-    xx, xy, yy = w * xx - x * x, w * xy - x * y, w * yy - y * y
-    squares = xx * yy - xy * xy
-    if w <= 0 or xx <= 0 or squares < 0 or sums.n < (3 if squares else 2):
-        return None
-    return [[w, x, y], [xx, xy]], squares // w, [(xx * y - x * xy) // w, xy]

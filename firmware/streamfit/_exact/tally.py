@@ -54,6 +54,6 @@ class Tally:
             # MicroPython runs a soft timer's callback only at a jump, and this line has none.
             plain, copy = self.plain, slots[:]
             if copy[kernel.UNTIL_CARRY] == slots[kernel.UNTIL_CARRY]:  # no hard one ran either
-                sums = kernel.sums_of(memoryview(copy))
+                sums = kernel.sums_of(copy)
                 return sums if plain is self._empty else merged(plain, sums)
         return self.plain
