@@ -1,12 +1,57 @@
-"""Least squares that learns one sample at a time, in constant memory, and is exact."""
+"""Least squares that learns one sample at a time, in constant memory, and is exact.
+
+Each public name loads on first use, so that a board holds only the code that it needs.
+"""
+
+import builtins
+import sys
 
 from ._exact import FitError as FitError
-from ._lazy import export
-from ._models import TABLE
+from ._models import TABLE as _TABLE
 
 __version__ = "0.1.0"
-__all__ = ["FitError"]
 
+# Like the table of kinds, a line starts with a name and its module.
 _FUNCTIONS = "linear_regression quick_line\nfrom_bytes records\nload records"
-export(globals(), ("device", "regressino"), "._models.", TABLE, _FUNCTIONS)
-del TABLE, export
+
+
+def __getattr__(name: str) -> object:
+    if name in ("device", "regressino"):  # MicroPython asks here before it looks for a submodule
+        return __import__("streamfit." + name, None, None, ("",))
+    for row in (_TABLE + _FUNCTIONS).splitlines():
+        row = row.split()
+        if row[0] == name:
+            value = getattr(__import__("streamfit._models." + row[1], None, None, ("",)), name)
+            if type(getattr(builtins, name, None)) is _StandIn:
+                setattr(builtins, name, value)
+            return value
+    raise AttributeError("streamfit has no %r" % name)
+
+
+class _StandIn:
+    """Makes a lazy name reach `from package import *` on MicroPython 1.25.
+
+    There, `*` copies only what a package already holds. A stand-in held there would also reach
+    `from package import Name`, which must give the real class. So a class's stand-in waits among
+    the builtins, where a name that `*` missed is looked up, until the class takes its place.
+    """
+
+    def __init__(self, load: object, name: str) -> None:
+        self.load, self.name = load, name
+
+    def __call__(self, *args: object, **kwargs: object) -> object:
+        return self.load(self.name)(*args, **kwargs)
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self.load(self.name), name)
+
+
+__all__ = ["FitError"]
+for name in (_TABLE + _FUNCTIONS).splitlines():
+    name = name.split()[0]
+    __all__.append(name)
+    if sys.implementation.version < (1, 26):
+        setattr(
+            sys.modules[__name__] if name.islower() else builtins, name, _StandIn(__getattr__, name)
+        )
+del name, sys

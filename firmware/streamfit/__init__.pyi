@@ -18,3 +18,6 @@ from ._models.transformed import SteinhartHart as SteinhartHart
 from ._models.window import Window as Window
 
 __version__: str
+
+class _StandIn:
+    def __init__(self, load: object, name: str) -> None: ...

@@ -4,8 +4,8 @@ from math import exp, sqrt
 
 import streamfit
 
-from ._exact.dyadic import ratio, real, root_of_ratio
-from ._exact.sums import entry
+from ._exact.dyadic import ratio, real
+from ._exact.fractions import entry, root_of_ratio
 from ._models.parts import sums_of
 
 TYPE_CHECKING = False

@@ -7,8 +7,8 @@ import pytest
 
 import streamfit
 from library.catalogue import KINDS, new, samples, source, taught
-from streamfit._models.fit import fit_of_sums
 from streamfit._models.parts import sums_of
+from streamfit._models.rescaled import fit_of_sums
 
 SETUP = """
 nan, inf = float("nan"), float("inf")

@@ -1,6 +1,6 @@
 """Between floats and exact integers. Every int and float is a pair: mantissa * 2**exponent."""
 
-from math import frexp, isfinite, ldexp, sqrt
+from math import frexp, isfinite, ldexp
 
 from . import MICROPYTHON, FitError
 
@@ -66,15 +66,6 @@ def lossless(value: "Any", name: str) -> "Any":
     return value if hasattr(value, "exact_pair") else real(value, name)
 
 
-def whole(value: "Any", name: str, low: int, high: int) -> int:
-    number = real(value, name)
-    if not low <= number <= high or number != int(number):
-        raise ValueError(
-            "%s must be a whole number from %d to %d, not %s" % (name, low, high, shown(value))
-        )
-    return int(number)
-
-
 def split(value: "Any", name: str) -> "Pair":
     value = lossless(value, name)
     if type(value) is int:
@@ -89,10 +80,6 @@ def split(value: "Any", name: str) -> "Pair":
     return mantissa >> zeros, exponent - PRECISION + zeros
 
 
-def shifted(n: int, bits: int) -> int:
-    return n << bits if bits >= 0 else n >> -bits
-
-
 def ratio(top: int, bottom: int, exponent: int = 0) -> float:
     """Return the float nearest to top / bottom * 2**exponent."""
     if not top:
@@ -102,26 +89,12 @@ def ratio(top: int, bottom: int, exponent: int = 0) -> float:
     if negative:
         top = -top
     quotient, rest = divmod(top << shift, bottom) if shift > 0 else divmod(top, bottom << -shift)
-    size = _nearest(quotient, rest, exponent - shift)
+    size = nearest(quotient, rest, exponent - shift)
     return -size if negative else size
 
 
-def root_of_ratio(top: int, bottom: int, exponent: int = 0) -> float:
-    """Return the float nearest to sqrt(top / bottom * 2**exponent)."""
-    if not top:
-        return 0.0
-    shift = 2 * PRECISION + 4 + bit_length(bottom) - bit_length(top)
-    shift += (shift - exponent) & 1
-    square, rest = divmod(top << max(shift, 0), bottom << max(-shift, 0))
-    root = int(sqrt(square))
-    root = (root + square // root) >> 1  # Newton's step never lands below the root
-    while root * root > square:
-        root -= 1
-    return _nearest(root, rest or square - root * root, (exponent - shift) >> 1)
-
-
-def _nearest(mantissa: int, rest: int, exponent: int) -> float:
-    """Round a mantissa with a few spare bits, ties to even. A nonzero `rest` lies below them all."""
+def nearest(mantissa: int, rest: int, exponent: int) -> float:
+    """Round a mantissa with a few spare bits, ties to even. A nonzero `rest` lies below them."""
     spare = 1
     while mantissa >> PRECISION + spare:
         spare += 1
@@ -138,7 +111,7 @@ def _nearest(mantissa: int, rest: int, exponent: int) -> float:
     return size if size >= _SMALLEST else 0.0
 
 
-def __getattr__(name: str) -> "Any":  # until others import it from its home
-    if name != "minus":
+def __getattr__(name: str) -> "Any":  # until others import these from their homes
+    if name not in ("whole", "shifted", "root_of_ratio"):
         raise AttributeError(name)
-    return __import__("streamfit._exact.fractions", None, None, ("",)).minus
+    return getattr(__import__("streamfit._exact.fractions", None, None, ("",)), name)

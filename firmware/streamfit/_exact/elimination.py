@@ -10,12 +10,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .sums import Sums
-
 _FORGOTTEN = "the sums are impossible: a sample was forgotten that was never learned"
 
 
-def solved(sums: "Sums", first: int, why_redundant: "Any") -> "tuple[Any, ...]":
+def solved(sums: "Any", first: int, why_redundant: "Any") -> "tuple[Any, ...]":
     """Return the fields of a Solution, or raise FitError to say why there is none."""
     needed = len(sums.exponents) - 1 - first
     if 0 <= sums.n < needed:

@@ -1,10 +1,33 @@
-"""Exact differences, for an x that has more digits than a float."""
+"""More arithmetic on exact numbers, which learning a line and reading its slope do not need."""
 
-from .dyadic import ratio, split
+from math import sqrt
+
+from .dyadic import PRECISION, bit_length, nearest, ratio, real, shown, split
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from .dyadic import Pair
+    from .sums import Sums
+
+
+def entry(sums: "Sums", i: int, j: int) -> int:
+    """Return S[i][j] as an integer, for i <= j."""
+    return sums.values[i * len(sums.exponents) - i * (i + 1) // 2 + j]
+
+
+def whole(value: "Any", name: str, low: int, high: int) -> int:
+    number = real(value, name)
+    if not low <= number <= high or number != int(number):
+        raise ValueError(
+            "%s must be a whole number from %d to %d, not %s" % (name, low, high, shown(value))
+        )
+    return int(number)
+
+
+def shifted(n: int, bits: int) -> int:
+    return n << bits if bits >= 0 else n >> -bits
 
 
 def minus(a: "Pair", b: "Pair") -> "Pair":
@@ -17,3 +40,17 @@ def ratio_from(origin: float, top: int, bottom: int) -> float:
     mantissa, exponent = split(origin, "origin")
     unit = min(exponent, 0)
     return ratio((top << -unit) - (mantissa * bottom << exponent - unit), bottom, unit)
+
+
+def root_of_ratio(top: int, bottom: int, exponent: int = 0) -> float:
+    """Return the float nearest to sqrt(top / bottom * 2**exponent)."""
+    if not top:
+        return 0.0
+    shift = 2 * PRECISION + 4 + bit_length(bottom) - bit_length(top)
+    shift += (shift - exponent) & 1
+    square, rest = divmod(top << max(shift, 0), bottom << max(-shift, 0))
+    root = int(sqrt(square))
+    root = (root + square // root) >> 1  # Newton's step never lands below the root
+    while root * root > square:
+        root -= 1
+    return nearest(root, rest or square - root * root, (exponent - shift) >> 1)

@@ -1,12 +1,12 @@
 """How far the samples lie from a solution, and so how well it is known."""
 
-from .dyadic import ratio, root_of_ratio
-from .sums import entry
+from .dyadic import ratio
+from .fractions import entry, root_of_ratio
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .dyadic import Pair
-    from .solver import Solution
+    from .sums import Solution
 
 
 def residual_sd(solution: "Solution", divisor: int) -> "float | None":
@@ -28,14 +28,14 @@ def r2(solution: "Solution") -> "float | None":
     return ratio(total - solution.squares * weight, total) if total else None
 
 
-def stderrs(solution: "Solution") -> "list[float | None]":
-    """Return each coefficient's standard error. That of a constant that was left out is 0."""
+def stderrs(solution: "Solution", factor: float) -> "tuple[float | None, ...]":
+    """Return the standard errors. The constant's is multiplied by `factor`, and 0 if left out."""
     count = len(solution.numerators)
     errors: list[float | None] = [0.0] * (count - len(solution.rows))
     for j in range(len(errors), count):
         point = [(int(i == j), 0) for i in range(count)]
-        errors.append(stderr(solution, point) if solution.freedom else None)
-    return errors
+        errors.append(stderr(solution, point) * (1 if j else factor) if solution.freedom else None)
+    return tuple(errors)
 
 
 def stderr(solution: "Solution", point: "list[Pair]") -> float:

@@ -11,9 +11,17 @@ from . import MICROPYTHON
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from .dyadic import Pair
 
 Sums = namedtuple("Sums", ("n", "skipped", "clamped", "exponents", "values"))
+
+# Coefficient j is exactly numerators[j] / denominator. `rows` are the eliminated ones, `squares` is
+# the residual sum of squares times det S, and `freedom` is n less the coefficients.
+Solution = namedtuple(
+    "Solution", ("numerators", "denominator", "rows", "squares", "freedom", "sums")
+)
 
 
 def empty(columns: int) -> Sums:
@@ -29,13 +37,6 @@ def limit_bits(columns: int, even: bool, board: bool = MICROPYTHON) -> int:
     return min(budget // columns, 4224 if board else 32_896)  # the widest int squared, and a count
 
 
-def too_wide(what: str, columns: int, even: bool) -> ValueError:
-    return ValueError(
-        "%s would take the sums past %d bits: round or rescale the values"
-        % (what, limit_bits(columns, even))
-    )
-
-
 def units(exponents: "list[int]") -> "list[int]":
     """Return the binary exponent of each sum."""
     columns = [0] + exponents[1:]
@@ -45,11 +46,6 @@ def units(exponents: "list[int]") -> "list[int]":
             result.append(exponents[0] + columns[0] + column)
         del columns[0]
     return result
-
-
-def entry(sums: Sums, i: int, j: int) -> int:
-    """Return S[i][j] as an integer, for i <= j."""
-    return sums.values[i * len(sums.exponents) - i * (i + 1) // 2 + j]
 
 
 def added(sums: Sums, sample: "list[Pair]", sign: int, clamped: int, even: bool) -> Sums:
@@ -76,10 +72,6 @@ def added(sums: Sums, sample: "list[Pair]", sign: int, clamped: int, even: bool)
     return Sums(sums.n + sign, sums.skipped, sums.clamped + sign * clamped, exponents, values)
 
 
-def skipping(sums: Sums, count: int = 1) -> Sums:
-    return Sums(sums.n, sums.skipped + count, sums.clamped, sums.exponents, sums.values)
-
-
 def merged(a: Sums, b: Sums, sign: int = 1) -> Sums:
     """Return a + b, or with sign -1, a - b."""
     exponents = a.exponents
@@ -99,3 +91,39 @@ def _in_units(sums: Sums, exponents: "list[int]") -> "list[int]":
         for at in range(len(values)):
             values[at] <<= shifts[at]
     return values
+
+
+def solve(sums: Sums, first: int, why_redundant: "Any") -> Solution:
+    """Solve S b = (the y column of S) in integers.
+
+    `first` is 1 to leave the constant out. `why_redundant` may word the error for a column.
+    """
+    if not (first or len(sums.values) > 6):
+        # The elimination, written out for a line. Whatever it might refuse is left to it.
+        w, x, y, xx, xy, yy = sums.values
+        xx, xy = w * xx - x * x, w * xy - x * y
+        squares = xx * (w * yy - y * y) - xy * xy
+        if w > 0 and xx > 0 and squares >= 0 and sums.n >= (3 if squares else 2):
+            numerators = [(xx * y - x * xy) // w, xy << -sums.exponents[1]]
+            rows, denominator = ((w, x, y), (xx, xy)), xx << -sums.exponents[2]
+            return Solution(numerators, denominator, rows, squares // w, sums.n - 2, sums)
+    from .elimination import solved
+
+    return Solution(*solved(sums, first, why_redundant))
+
+
+def height(numerators: "list[int]", columns: "list[Pair]") -> "Pair":
+    """Return the fitted value at these columns, times the denominator."""
+    total, unit = numerators[0], 0
+    for numerator, (mantissa, exponent) in zip(numerators[1:], columns):
+        if exponent < unit:
+            total <<= unit - exponent
+            unit = exponent
+        total += numerator * mantissa << exponent - unit
+    return total, unit
+
+
+def __getattr__(name: str) -> "Any":  # until others import these from their homes
+    if name not in ("entry",):
+        raise AttributeError(name)
+    return getattr(__import__("streamfit._exact.fractions", None, None, ("",)), name)

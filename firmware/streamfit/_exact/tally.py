@@ -23,7 +23,7 @@ class Tally:
 
     def __init__(self, weights: "Weights", basis: "Any" = None) -> None:
         self.weights, self.basis = weights, basis
-        self.plain = self._empty = empty(basis.count + 2 if basis else 3)
+        self.plain = self.empty = empty(basis.count + 2 if basis else 3)
         self._kernel: Any = None
         self._slots: Any = []
         if not basis:
@@ -45,7 +45,7 @@ class Tally:
 
     def reset(self) -> None:
         slots = self._kernel.new_slots(self.weights) if self._kernel else []
-        self._slots[:], self.plain = slots, self._empty  # only the first store can fail
+        self._slots[:], self.plain = slots, self.empty  # only the first store can fail
 
     def sums(self) -> "Sums":
         """Return everything learned, as it was at one instant."""
@@ -55,5 +55,5 @@ class Tally:
             plain, copy = self.plain, slots[:]
             if copy[kernel.UNTIL_CARRY] == slots[kernel.UNTIL_CARRY]:  # no hard one ran either
                 sums = kernel.sums_of(copy)
-                return sums if plain is self._empty else merged(plain, sums)
+                return sums if plain is self.empty else merged(plain, sums)
         return self.plain

@@ -1,14 +1,13 @@
 """How much a sample counts: not at all, fully, as given, or as the most that is allowed."""
 
-from .dyadic import lossless, real, shown, split
-from .sums import added, skipping, too_wide
+from .dyadic import lossless, real, split
+from .sums import Sums, added
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from .dyadic import Pair
-    from .sums import Sums
 
 
 class Weights:
@@ -19,28 +18,27 @@ class Weights:
     ) -> None:
         self.near_zero = real(near_zero, "near_zero")
         self.near_one = real(near_one, "near_one")
-        if not 0 <= self.near_zero < self.near_one <= 1:
-            raise ValueError(
-                "need 0 <= near_zero < near_one <= 1, not near_zero=%s and near_one=%s"
-                % (shown(near_zero), shown(near_one))
-            )
         most = None if max_weight is None else real(max_weight, "max_weight")
-        if most is not None and most < 1:
-            raise ValueError("max_weight must be 1 or more, or None, not " + shown(most))
+        if not (0 <= self.near_zero < self.near_one <= 1 and (most is None or most >= 1)):
+            from .refusals import bad_limits
+
+            raise bad_limits(self.near_zero, self.near_one, most)
         # A whole limit is kept as an int, or a board would round a whole w to compare it.
         self.max_weight = int(most) if most and not most % 1 else most
         # A board saves again just what it loaded, even if its floats cannot hold that.
-        self.given: Any = [
-            limit and lossless(limit, "") for limit in (near_zero, near_one, max_weight)
+        self.given = [
+            lossless(near_zero, ""),
+            lossless(near_one, ""),
+            most and lossless(max_weight, ""),
         ]
 
     def added(
-        self, sums: "Sums", row: "list[Pair]", sample: "Any", sign: int = 1, even: bool = False
-    ) -> "Sums":
+        self, sums: Sums, row: "list[Pair]", sample: "Any", sign: int = 1, even: bool = False
+    ) -> Sums:
         """Add a sample (x, y, w) whose columns and target are `row`, or with sign -1 remove it."""
         weight = real(sample[2], "w")
         if weight <= self.near_zero:
-            return skipping(sums, sign)
+            return Sums(sums.n, sums.skipped + sign, sums.clamped, sums.exponents, sums.values)
         clamped = self.max_weight is not None and weight > self.max_weight
         pair = 1, 0
         if not self.near_one <= weight <= 1:
@@ -48,4 +46,6 @@ class Weights:
         try:
             return added(sums, [pair] + row, sign, clamped, even)
         except OverflowError:
-            raise too_wide("x=%s, y=%s, w=%s" % tuple(map(shown, sample)), len(row) + 1, even)
+            from .refusals import too_wide
+
+            raise too_wide(len(row) + 1, even, sample)

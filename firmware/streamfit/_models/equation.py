@@ -7,8 +7,8 @@ equation is then written about a round x in the middle of the data, with the dig
 from math import floor, log
 
 from .._exact import FitError
-from .._exact.dyadic import PRECISION, ratio, root_of_ratio, split
-from .._exact.sums import entry
+from .._exact.dyadic import PRECISION, ratio, split
+from .._exact.fractions import entry, root_of_ratio
 from .parts import parts_of
 
 TYPE_CHECKING = False
@@ -16,9 +16,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .._exact.dyadic import Pair
-    from .._exact.solver import Solution
-    from .._exact.sums import Sums
-    from .basis import Basis
+    from .._exact.sums import Solution, Sums
+    from . import Basis
 
     Decimal = tuple[int, int]  # digits / 10**places
 
@@ -29,7 +28,7 @@ _REACH = 2.5  # the data are taken to lie within this many standard deviations o
 
 def equation_of(fit: "Any", x: "Any" = "x", y: str = "y") -> str:
     """Return any fit's equation with these names. For several inputs, x may be a list of them."""
-    if not hasattr(fit, "_solution"):  # it is not a sum of columns, and words its own
+    if hasattr(fit, "_equation"):  # it is not a sum of columns, and words its own
         return fit._equation(x, y)
     basis, solution = parts_of(fit)
     sums = solution.sums

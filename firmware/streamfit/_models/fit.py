@@ -1,27 +1,27 @@
 """A fitted curve. Each number is worked out exactly when asked for, and rounded once."""
 
 from .._exact.dyadic import ratio
-from .._exact.solver import height, solve
-from .._exact.sums import Sums
-from .basis import Basis
+from .._exact.sums import height, solve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .intervals import Interval
+    from .._exact.sums import Sums
+    from . import Basis
 
 
 class Fit:
     """A snapshot that later samples do not change. An undefined statistic is None."""
 
-    _stderrs: "tuple[float | None, ...]" = ()
+    _divisor = 1  # of all the sums, after a change of units
     _inverter: "Any" = None
 
-    def __init__(self, basis: Basis, sums: Sums, divisor: int = 1) -> None:
+    def __init__(self, basis: "Basis", sums: "Sums", divisor: int = 1) -> None:
         self._basis = basis
         self._solution = solve(sums, basis.first, basis.why_redundant)
-        self._divisor = divisor  # of all the sums, after a change of units
+        if divisor != 1:
+            self._divisor = divisor
 
     @property
     def n(self) -> int:
@@ -29,26 +29,25 @@ class Fit:
 
     @property
     def intercept(self) -> float:
-        return self._basis.constant(self._coefficient(0))
+        return self._basis.constant(ratio(self._solution.numerators[0], self._solution.denominator))
 
     @property
     def slope(self) -> float:
-        return self._coefficient(1)
+        return ratio(self._solution.numerators[1], self._solution.denominator)
 
     @property
     def coefficients(self) -> "tuple[float, ...]":
-        return (self.intercept,) + tuple(map(self._coefficient, range(1, self._basis.count + 1)))
+        values: tuple[float, ...] = (self.intercept,)
+        for numerator in self._solution.numerators[1:]:
+            values += (ratio(numerator, self._solution.denominator),)
+        return values
 
     @property
     def stderrs(self) -> "tuple[float | None, ...]":
-        if not self._stderrs:
-            from .._exact.scatter import stderrs
+        from .._exact.scatter import stderrs
 
-            errors = stderrs(self._solution)
-            if errors[0] is not None and self._basis.y_form == "ln":  # from that of ln a to a's
-                errors[0] *= self.intercept
-            self._stderrs = tuple(errors)
-        return self._stderrs
+        # The fitted constant of y = a e^(b x) is ln a, so its error is a relative one.
+        return stderrs(self._solution, self.intercept if self._basis.y_form == "ln" else 1)
 
     @property
     def r2(self) -> "float | None":
@@ -76,17 +75,19 @@ class Fit:
         """Return each x where the curve turns round: from low to high, or else inside the data."""
         return self._inverse().turning_points(low, high)
 
-    def confidence_interval(self, x: "Any", level: float = 0.95) -> "Interval":
+    def confidence_interval(self, x: "Any", level: float = 0.95) -> "tuple[float, float] | None":
         """Return (low, high) for the curve itself at x."""
         return self._intervals().around_prediction(x, level, None)
 
-    def prediction_interval(self, x: "Any", level: float = 0.95, w: float = 1) -> "Interval":
+    def prediction_interval(
+        self, x: "Any", level: float = 0.95, w: float = 1
+    ) -> "tuple[float, float] | None":
         """Return (low, high) for a new sample of weight w at x."""
         return self._intervals().around_prediction(x, level, w)
 
     def inverse_interval(
         self, y: float, level: float = 0.95, w: float = 1, *, origin: float = 0
-    ) -> "Interval":
+    ) -> "tuple[float, float] | None":
         """Return (low, high) for the x - origin behind a new reading y of weight w."""
         return self._intervals().around_inverse(self._inverse(), y, level, w, origin)
 
@@ -94,9 +95,6 @@ class Fit:
         from .text import of_fit
 
         return of_fit(self)
-
-    def _coefficient(self, j: int) -> float:
-        return ratio(self._solution.numerators[j], self._solution.denominator)
 
     def _intervals(self) -> "Any":
         from .intervals import Intervals
@@ -111,15 +109,7 @@ class Fit:
         return self._inverter
 
 
-def fit_of_sums(sums: Sums, scales: "tuple[int, int, int]" = (1, 1, 1)) -> Fit:
-    """Return a line's fit, after its columns 1, x and y are multiplied exactly by the scales."""
-    factors = [a * b for i, a in enumerate(scales) for b in scales[i:]]
-    values = [value * factor for value, factor in zip(sums.values, factors)]
-    return Fit(Basis(), Sums(*sums[:4], values), factors[0])
-
-
 def __getattr__(name: str) -> "Any":  # until others import these from their homes
-    if name[0] == "_":
+    if name not in ("fit_of_sums",):
         raise AttributeError(name)
-    home = "equation" if name == "equation_of" else "parts"
-    return getattr(__import__("streamfit._models." + home, None, None, ("",)), name)
+    return getattr(__import__("streamfit._models.rescaled", None, None, ("",)), name)

@@ -5,16 +5,16 @@ from math import sqrt
 from .._exact import FitError
 from .._exact.dyadic import ratio, real, shown
 from .._exact.scatter import residual_sd, stderr
-from .._exact.solver import height
 from .._exact.student import quantile
+from .._exact.sums import height
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from .._exact.dyadic import Pair
-    from .._exact.solver import Solution
-    from .basis import Basis
+    from .._exact.sums import Solution
+    from . import Basis
 
     Interval = tuple[float, float] | None
 

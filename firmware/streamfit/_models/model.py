@@ -3,15 +3,14 @@
 from .._exact import MICROPYTHON
 from .._exact.tally import Tally
 from .._exact.weights import Weights
-from .basis import Basis
+from . import Basis
 from .fit import Fit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
     from typing import Any
 
-    Numbers = Iterable[float]
+    Numbers = Any  # any iterable of them
 
 
 class Learner:
@@ -97,7 +96,7 @@ class Model(Learner):
         """Add a sample of weight w. Bad input raises an error and changes nothing."""
         self._tally.learn(x, y, w)
 
-    def learn_many(self, xs: "Iterable[Any]", ys: "Numbers", ws: "Numbers | None" = None) -> None:
+    def learn_many(self, xs: "Any", ys: "Numbers", ws: "Numbers | None" = None) -> None:
         """Add all of these samples, or, if one is bad, none."""
         from .batches import learn_many
 
@@ -128,10 +127,3 @@ class Model(Learner):
 
     def _current(self) -> "Any":
         return self._tally.sums()
-
-
-def __getattr__(name: str) -> "Any":  # until others import these from their homes
-    if name[0] == "_":
-        raise AttributeError(name)
-    home = "equation" if name == "equation_of" else "parts"
-    return getattr(__import__("streamfit._models." + home, None, None, ("",)), name)

@@ -5,18 +5,16 @@ this file alone reads them.
 """
 
 from .._exact.dyadic import ratio
-from .._exact.solver import height
-from .._exact.sums import limit_bits, merged, too_wide
+from .._exact.sums import height, limit_bits, merged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from .._exact.solver import Solution
-    from .._exact.sums import Sums
+    from .._exact.sums import Solution, Sums
     from .._exact.tally import Tally
-    from .basis import Basis
+    from . import Basis
 
 
 def is_model(value: object) -> bool:
@@ -73,7 +71,9 @@ def absorb(model: "Any", more: "Sums") -> None:
     tally, even = tally_of(model), basis_of(model).even
     sums = merged(tally.plain, more)
     if max(sums.values) >> limit_bits(len(sums.exponents), even) > 0:
-        raise too_wide("these samples", len(sums.exponents), even)
+        from .._exact.refusals import too_wide
+
+        raise too_wide(len(sums.exponents), even)
     tally.plain = sums
 
 

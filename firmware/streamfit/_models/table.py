@@ -7,9 +7,9 @@ last point, the line that ends there goes on.
 from collections import namedtuple
 
 from .._exact import MICROPYTHON, FitError
-from .._exact.dyadic import lossless, ratio, real, root_of_ratio, shown, split
-from .._exact.fractions import minus
-from .._exact.sums import Sums, empty, merged, skipping
+from .._exact.dyadic import lossless, ratio, real, shown, split
+from .._exact.fractions import minus, root_of_ratio
+from .._exact.sums import Sums, empty, merged
 from .._exact.weights import Weights
 from .model import Learner
 from .polyline import Polyline
@@ -85,7 +85,7 @@ class TableRegression(Learner):
 
         if type(skipped) is not int or skipped < 0:
             raise ValueError("a count is damaged")
-        total = skipping(empty(2), skipped)
+        total = Sums(0, skipped, 0, [0, 0], [0, 0, 0])
         points: tuple[_Point, ...] = ()
         for x, record in records:
             sums = sums_from(record, 2)

@@ -36,7 +36,7 @@ def _described(fit: "Any", in_full: bool) -> str:
         lines.append(equation_of(fit))
         getattr(fit, "coefficients", None)  # a centred equation can hide one that is past a float
         if in_full:
-            if fit.residual_sd is not None and fit.stderrs:
+            if fit.residual_sd is not None and fit.coefficients:
                 lines.append("standard errors " + ", ".join(_figure(e, 3) for e in fit.stderrs))
             r2, scatter = _figure(fit.r2, 6), _figure(fit.residual_sd, 3)
             lines.append("n %d  r2 %s  residual sd %s" % (fit.n, r2, scatter))

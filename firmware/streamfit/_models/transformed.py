@@ -2,15 +2,27 @@
 
 from math import exp, log
 
-from .._exact import DomainError, FitError
+from .._exact import FitError
 from .._exact.dyadic import PRECISION, real, shown, split
-from .basis import Basis
+from . import Basis
 from .model import Model
 from .polynomial import Powers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .._exact.dyadic import Pair
+
+    class DomainError(ValueError):
+        """A model cannot take this x or y: `name` is which, and `rule` what it must be."""
+
+        name: str
+        rule: str
+        value: object
+
+else:  # to a user it is the ValueError that the docs promise, by name too
+    DomainError = type(
+        "ValueError", (ValueError,), {"__module__": __name__, "__qualname__": "DomainError"}
+    )
 
 _ZERO_CELSIUS = 273.15
 _MOST_EXPONENT = 88.7 if PRECISION == 24 else 709.7

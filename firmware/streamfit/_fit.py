@@ -1,1 +1,0 @@
-from ._models.fit import Fit as Fit

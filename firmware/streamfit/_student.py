@@ -1,1 +1,0 @@
-from ._exact.student import quantile as quantile
