@@ -11,6 +11,8 @@ from ._models import TABLE as _TABLE
 
 __version__ = "0.1.0"
 
+_ON_1_25 = sys.implementation.version < (1, 26)
+
 # Like the table of kinds, a line starts with a name and its module.
 _FUNCTIONS = "linear_regression quick_line\nfrom_bytes records\nload records"
 
@@ -22,14 +24,14 @@ def __getattr__(name: str) -> object:
         row = row.split()
         if row[0] == name:
             value = getattr(__import__("streamfit._models." + row[1], None, None, ("",)), name)
-            if type(getattr(builtins, name, None)) is _StandIn:
+            if _ON_1_25 and type(value) is type:
                 setattr(builtins, name, value)
             return value
     raise AttributeError("streamfit has no %r" % name)
 
 
 class _StandIn:
-    """Makes a lazy name reach `from package import *` on MicroPython 1.25.
+    """Lets a lazy name be called after `from package import *` on MicroPython 1.25.
 
     There, `*` copies only what a package already holds. A stand-in held there would also reach
     `from package import Name`, which must give the real class. So a class's stand-in waits among
@@ -42,15 +44,12 @@ class _StandIn:
     def __call__(self, *args: object, **kwargs: object) -> object:
         return self.load(self.name)(*args, **kwargs)
 
-    def __getattr__(self, name: str) -> object:
-        return getattr(self.load(self.name), name)
-
 
 __all__ = ["FitError"]
 for name in (_TABLE + _FUNCTIONS).splitlines():
     name = name.split()[0]
     __all__.append(name)
-    if sys.implementation.version < (1, 26):
+    if _ON_1_25:
         setattr(
             sys.modules[__name__] if name.islower() else builtins, name, _StandIn(__getattr__, name)
         )
