@@ -30,10 +30,15 @@ def sources() -> dict[str, bytes]:
 def compiled(architecture: str | None) -> dict[str, bytes]:
     """Return the library as .mpy files. With no architecture, the viper kernels are left out."""
     return {
-        name.removesuffix(".py") + ".mpy": mpy(name.removeprefix("lib/"), text, architecture)
+        name.removesuffix(".py") + ".mpy": mpy(_module_name(name), text, architecture)
         for name, text in sources().items()
         if architecture or b"@micropython." not in text
     }
+
+
+def _module_name(path: str) -> str:
+    """For tracebacks. The board holds this string already, while each path would take heap."""
+    return path.removeprefix("lib/").removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
 def mpy(name: str, text: bytes, architecture: str | None = None) -> bytes:
