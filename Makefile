@@ -36,6 +36,8 @@ lint: .venv/has-emulator .venv/has-test .venv/has-lint $(PORTS:%=.venv/stubs-%)
 
 bench: .venv/has-emulator runtimes
 	$(BIN)/python tools/benchmarks/speed.py
+	PYTHONPATH=tools $(BIN)/python -m benchmarks.monitor
+	PYTHONPATH=tools $(BIN)/python -m benchmarks.trend
 
 runtimes: .venv/has-emulator
 	@$(RUNTIMES) micropython-f32 pico.uf2
