@@ -16,7 +16,7 @@ from streamfit_cli import bundle
 from streamfit_cli.emulator import runtimes
 from streamfit_cli.emulator.pico import Pico
 
-BARE = {"pin": 26, "average": 8, "noise": 60}
+BARE: dict[str, Any] = {"pin": 26, "average": 8, "noise": 60}
 BOTH = BARE | {"robust": True, "since_change": True}
 EVERYTHING = BOTH | {"alarms": [{"below": 0.5, "within_s": 60, "pin": 25}], "log_s": 1}
 POINTS = [["point", raw, raw / 20_000] for raw in (10_000.5, 20_000.5, 30_000.5)]

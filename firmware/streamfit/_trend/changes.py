@@ -5,7 +5,8 @@ The change is sought in each bucket in turn, with a line before that bucket and 
 them, so it measures the noise on a bucket's time scale, however correlated that noise is.
 """
 
-from .._exact.dyadic import shifted, split
+from .._exact.dyadic import split
+from .._exact.fractions import shifted
 from .buckets import aligned
 
 TYPE_CHECKING = False
@@ -82,7 +83,7 @@ class _Spans:
 
     def stands_out(self, times: int) -> bool:
         # In a short run, noise that lingers from bucket to bucket often looks like two lines.
-        return self.gains(times + 2000 * max(min(self.lingering, 12) - 1, 0) // self._n)
+        return self.gains(times + 3500 * max(min(self.lingering, 12) - 1, 0) // self._n)
 
     def gains(self, times: int) -> bool:
         return self._gain > self._least_gain and self._gain * self._freedom > times * self._left

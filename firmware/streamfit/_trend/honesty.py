@@ -6,7 +6,8 @@ buckets are nearly independent, and they also show whether the trend is straight
 
 from math import sqrt
 
-from .._exact.dyadic import bit_length, ratio, root_of_ratio
+from .._exact.dyadic import bit_length, ratio
+from .._exact.fractions import root_of_ratio
 from .buckets import aligned
 
 TYPE_CHECKING = False

@@ -8,7 +8,8 @@ from collections import namedtuple
 from math import exp, frexp, log, sqrt
 
 from .._exact import FitError
-from .._exact.dyadic import bit_length, ratio, shifted, split
+from .._exact.dyadic import bit_length, ratio, split
+from .._exact.fractions import shifted
 from .._exact.sums import Sums, merged
 from .settling_fit import TOO_FAST, TOO_STRAIGHT, Projections, SettlingFit, difference, dot, without
 

@@ -76,7 +76,7 @@ class Trend:
         if y == self.last or self.quantum.steady:
             self.quantum.see(y, self.last)
         self.last = y
-        miss = self.gate and self.gate.miss(time, y, w)
+        miss = self.gate.miss(time, y, w) if self.gate else None
         if miss != 0:
             return self._hold(time, y, w, miss)
         if self.held:

@@ -3,7 +3,8 @@
 from math import exp
 
 from .._exact import FitError
-from .._exact.dyadic import ratio, root_of_ratio, split
+from .._exact.dyadic import ratio, split
+from .._exact.fractions import root_of_ratio
 from .buckets import parts, total
 
 TYPE_CHECKING = False

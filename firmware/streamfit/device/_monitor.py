@@ -4,7 +4,8 @@ import gc
 import sys
 
 from .._exact import FitError
-from .._exact.dyadic import real, shown, whole
+from .._exact.dyadic import real, shown
+from .._exact.fractions import whole
 from .._trend.buckets import parts, total
 from ._calibration import Calibration, Calibrator
 from ._sampler import Sampler
@@ -97,7 +98,7 @@ class Monitor:
     def fit(self) -> "Fit":
         """Return the line of read() against the seconds since reset()."""
         _make_room("_models.fit")
-        from .._models.fit import fit_of_sums
+        from .._models.rescaled import fit_of_sums
 
         return fit_of_sums(total(self._sampler.trend.marks()), (1000, 1, 1000))
 

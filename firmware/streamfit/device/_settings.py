@@ -1,6 +1,7 @@
 """A monitor's settings: their defaults, and the checks that the board and the command share."""
 
-from .._exact.dyadic import real, shown, whole
+from .._exact.dyadic import real, shown
+from .._exact.fractions import whole
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
