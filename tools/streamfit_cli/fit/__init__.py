@@ -1,1 +1,1 @@
-"""`streamfit fit`: a curve through two columns of a log."""
+"""`streamfit fit`: a curve through the columns of a log."""

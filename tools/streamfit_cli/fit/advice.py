@@ -59,19 +59,18 @@ def about_the_curve(analysis: Analysis) -> list[str]:
         places += ", ..." * (len(analysis.turning_points) > _MOST_LINES)
         lines.append(f"warning: the curve turns round inside the data, at x = {places}.")
         lines.append("  One y can come from more than one x.")
+    return lines + _about_the_error_bars(analysis)
+
+
+def _about_the_error_bars(analysis: Analysis) -> list[str]:
+    """The textbook's errors assume that each row's noise is fresh, and a sensor's seldom is."""
     fit, lingering = analysis.fit, min(analysis.residuals.lingering, 0.999)
-    has_error_bars = analysis.curve.basis and not analysis.doubts and fit.r2 not in (None, 1)
-    if (
-        has_error_bars
-        and analysis.rows.is_log
-        and fit.n >= _FEWEST_TO_TELL
-        and lingering > _LINGERING
-    ):
-        times = math.sqrt((1 + lingering) / (1 - lingering))
-        lines.append(
-            f"each error is like the one before, so take +/- as at least {times:.0f} times larger"
-        )
-    return lines
+    if not (analysis.curve.basis and analysis.rows.is_log) or analysis.doubts:
+        return []
+    if lingering < _LINGERING or fit.n < _FEWEST_TO_TELL or fit.r2 in (None, 1):
+        return []
+    times = math.sqrt((1 + lingering) / (1 - lingering))
+    return [f"each error is like the one before, so take +/- as at least {times:.0f} times larger"]
 
 
 def _other_way(analysis: Analysis) -> str:

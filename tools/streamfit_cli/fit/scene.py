@@ -85,11 +85,8 @@ class _Curve(_View):
         low, high = float(analysis.residuals.low), float(analysis.residuals.high)
         reach, mark = _MOST_SPANS * (high - low) * (2 if analysis.rows.earlier else 1), None
         if crossing and crossing.x is not None and low - reach <= crossing.x <= high + reach:
-            low, high, mark = (
-                min(low, crossing.x),
-                max(high, crossing.x),
-                (crossing.x * scale, crossing.y),
-            )
+            low, high = min(low, crossing.x), max(high, crossing.x)
+            mark = crossing.x * scale, crossing.y
         xs = _spaced(low, high, _CURVE_POINTS) + [x for x, _ in getattr(analysis.fit, "points", ())]
         band = []
         if not analysis.doubts:

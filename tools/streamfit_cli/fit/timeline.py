@@ -46,10 +46,7 @@ def timeline_of(quantity: Quantity, first: float) -> Timeline | None:
         return Timeline(1, clock.start if clock.has_date and clock.has_year else None)
     words = re.findall(r"[A-Z]?[a-zµ]+|[A-Z]+", quantity.name)
     units = [_UNITS[word.lower()] for word in words if word.lower() in _UNITS]
-    # One capital letter is more often a temperature, a height or a distance.
-    only_units = all(word == "t" or (word.lower() in _UNITS and word[1:]) for word in words)
-    only_units = only_units or words in (["s"], ["h"], ["t", "s"], ["t", "h"], ["t", "d"])
-    named = bool(words) and only_units or any(word.lower() in _TIME_WORDS for word in words)
+    named = _names_a_time(words)
     if quantity.is_expression:
         return Timeline() if named else None
     if named or re.fullmatch(r"c\d+", quantity.name):
@@ -58,6 +55,14 @@ def timeline_of(quantity: Quantity, first: float) -> Timeline | None:
             if is_unix and units in ([], [seconds]):
                 return Timeline(seconds, _UNIX_EPOCH)
     return Timeline(units[-1] if units else None) if named else None
+
+
+def _names_a_time(words: list[str]) -> bool:
+    """Accept "time_ms", "t (s)" and "Day", but not "pulse_us", nor a capital T, H or D."""
+    if any(word.lower() in _TIME_WORDS for word in words):
+        return True
+    spelled = [word.lower() if len(word) > 1 else word for word in words]
+    return spelled not in ([], ["d"]) and all(word == "t" or word in _UNITS for word in spelled)
 
 
 def rate_unit(span_s: float) -> tuple[str, int]:
