@@ -51,7 +51,7 @@ def quick_board(micropython, compiled_for_x86, tmp_path):
 def on_littlefs(micropython):
     """Run code on micropython-f32 with ram_disk imported, and return what it printed."""
     imports = "import os, ram_disk\nfrom streamfit.device import Monitor\n"
-    return lambda code: micropython(imports + textwrap.dedent(code), compiled=True, heap="4M")
+    return lambda code: micropython(imports + textwrap.dedent(code), compiled=True, heap="32M")
 
 
 @pytest.fixture
