@@ -15,7 +15,11 @@ from streamfit_cli.emulator import qemu, runtimes
 pytestmark = pytest.mark.chips
 
 SCRIPTS = Path(__file__).parents[1] / "on_board"
-HELPERS = ("chip_report.py", "fast_path_cases.py")
+MODULES = ("chip_library.py", "chip_monitor.py", "chip_report.py", "fast_path_cases.py")
+# Each is a boot of its own. A Pico's heap is too fragmented to compile every feature's source.
+LIBRARY = "import chip_library"
+BATTERY = "import chip_monitor as m; m.recharge()"
+SHAPES = "import chip_monitor as m; m.settling(); m.window()"
 
 
 def reports(output):
@@ -28,7 +32,8 @@ def reports(output):
 @functools.cache
 def on_cpython(script):
     with tempfile.TemporaryDirectory() as folder:
-        return reports(subprocess.check_output([sys.executable, SCRIPTS / script], cwd=folder))
+        code = f"import sys; sys.path.append({str(SCRIPTS)!r}); {script}"
+        return reports(subprocess.check_output([sys.executable, "-c", code], cwd=folder))
 
 
 @pytest.fixture(params=qemu.CORES)
@@ -54,8 +59,8 @@ def compare_with_cpython(release, chip, form):
 
     def compare(script):
         library = bundle.sources() if form == "source" else bundle.compiled(chip)
-        files = {name: (SCRIPTS / name).read_bytes() for name in HELPERS}
-        files |= library | {"main.py": (SCRIPTS / script).read_bytes()}
+        files = {name: (SCRIPTS / name).read_bytes() for name in MODULES}
+        files |= library | {"main.py": script.encode()}
         found = reports(qemu.run(release.built(f"micropython-{chip}"), files, runtimes.FOLDER))
         expected = on_cpython(script)
         assert found["exact"] == expected["exact"]
@@ -69,19 +74,20 @@ def compare_with_cpython(release, chip, form):
 
 
 def test_the_library(compare_with_cpython, has_fast_path):
-    assert compare_with_cpython("chip_library.py") == {"fast_path": [has_fast_path]}
+    assert compare_with_cpython(LIBRARY) == {"fast_path": [has_fast_path]}
 
 
 def test_a_stepped_monitor(compare_with_cpython, has_fast_path):
-    assert compare_with_cpython("chip_monitor.py") == {"slow path": [not has_fast_path]}
+    assert compare_with_cpython(BATTERY) == {"slow path": [not has_fast_path]}
+    compare_with_cpython(SHAPES)
 
 
 def test_what_the_chips_are_compared_with_is_the_truth():
-    exact, close, _ = on_cpython("chip_monitor.py").values()
+    exact, close, _ = on_cpython(BATTERY).values()
     slope, until_s, soonest_s, latest_s = close["trend"]
     assert slope == pytest.approx(-2, rel=0.01)  # the noise gives 0.1%
     assert soonest_s < until_s < latest_s and until_s == pytest.approx(131, abs=2)
     assert exact["alarm"] == [True, True, False, True]  # on, off at the recharge, and on again
     n, _, exact_slope, _ = exact["battery"]
     assert exact["restored"] == [True, n, exact_slope]
-    assert close["settling"] == pytest.approx([1000, 49.5], rel=0.01)
+    assert on_cpython(SHAPES)["close"]["settling"] == pytest.approx([1000, 49.5], rel=0.01)

@@ -50,9 +50,6 @@ def recharge():
     exact("status", status["n"], *sorted(status))
     own("slow path", "slow path" in repr(monitor))
     monitor.save()
-
-
-def restore():
     monitor = new_battery_monitor()
     exact("restored", monitor.restore(), monitor.n, monitor.fit().slope)
 
@@ -71,8 +68,3 @@ def window():
     monitor = Monitor(lambda: reading, average=1, window_s=100)
     feed(monitor, 300, lambda i: 1000 + 3 * i)
     exact("window", monitor.n, monitor.fit().slope, *monitor.warnings)
-
-
-for part in (recharge, restore, settling, window):
-    part()
-    gc.collect()
