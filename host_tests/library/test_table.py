@@ -1,5 +1,6 @@
 """Straight lines through the points, against numpy and exact fractions."""
 
+import itertools
 import random
 from fractions import Fraction
 from pathlib import Path
@@ -11,6 +12,7 @@ from pytest import approx
 import oracle
 import streamfit
 from library.catalogue import taught
+from library.test_whole_updates import ctrl_c, run_with_interrupt
 from streamfit import Curve, FitError, TableRegression
 
 CHARGE = [(3.25, 0), (3.625, 5), (3.75, 25), (3.875, 60), (4.125, 100)]
@@ -65,6 +67,17 @@ def test_refusals_lose_nothing(ask):
     )
     for cause, message in zip(["no samples", "can forget", "64 points"], messages, strict=True):
         assert cause in message
+
+
+def test_ctrl_c_at_any_step_leaves_the_old_table_or_the_new():
+    def after(step):
+        table = taught(TableRegression(), CHARGE)
+        reached = run_with_interrupt(lambda: table.learn_many([4], [80]), step, ctrl_c)
+        return reached and table.to_bytes()
+
+    states = [CHARGE, [*CHARGE, (4, 80)]]
+    seen = set(itertools.takewhile(bool, map(after, itertools.count())))
+    assert seen == {taught(TableRegression(), points).to_bytes() for points in states}
 
 
 def test_the_golden_file_opens():

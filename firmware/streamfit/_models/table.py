@@ -32,6 +32,8 @@ _State = namedtuple("_State", ("total", "points"))
 class TableRegression(Learner):
     """Straight lines from each point to the next. The points may come in any order."""
 
+    _state: _State
+
     def __init__(
         self, *, near_zero: float = 0, near_one: float = 1, max_weight: "float | None" = 1
     ) -> None:
