@@ -98,7 +98,7 @@ def solve(sums: Sums, first: int, why_redundant: "Any") -> Solution:
 
     `first` is 1 to leave the constant out. `why_redundant` may word the error for a column.
     """
-    if not (first or len(sums.values) > 6):
+    if not (first or sums.exponents[3:]):
         # The elimination, written out for a line. Whatever it might refuse is left to it.
         w, x, y, xx, xy, yy = sums.values
         xx, xy = w * xx - x * x, w * xy - x * y
@@ -121,9 +121,3 @@ def height(numerators: "list[int]", columns: "list[Pair]") -> "Pair":
             unit = exponent
         total += numerator * mantissa << exponent - unit
     return total, unit
-
-
-def __getattr__(name: str) -> "Any":  # until others import these from their homes
-    if name not in ("entry",):
-        raise AttributeError(name)
-    return getattr(__import__("streamfit._exact.fractions", None, None, ("",)), name)

@@ -39,9 +39,13 @@ class Tally:
 
     def added(self, sums: "Sums", sample: "Any", sign: int = 1) -> "Sums":
         """Return these sums with a sample (x, y, w) added, or with sign -1 removed."""
-        basis, (x, y, _) = self.basis, sample
-        row = basis.columns(x) + [basis.target(y)] if basis else [split(x, "x"), split(y, "y")]
-        return self.weights.added(sums, row, sample, sign, bool(basis and basis.even))
+        basis = self.basis
+        if basis:
+            row = basis.columns(sample[0]) + [basis.target(sample[1])]
+            return self.weights.added(sums, row, sample, sign, basis.even)
+        return self.weights.added(
+            sums, [split(sample[0], "x"), split(sample[1], "y")], sample, sign
+        )
 
     def reset(self) -> None:
         slots = self._kernel.new_slots(self.weights) if self._kernel else []

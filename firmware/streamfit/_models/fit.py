@@ -107,9 +107,3 @@ class Fit:
 
             self._inverter = inverter(self._basis, self._solution)
         return self._inverter
-
-
-def __getattr__(name: str) -> "Any":  # until others import these from their homes
-    if name not in ("fit_of_sums",):
-        raise AttributeError(name)
-    return getattr(__import__("streamfit._models.rescaled", None, None, ("",)), name)

@@ -87,8 +87,8 @@ class Model(Learner):
         self._basis = self._new_basis()
         self._basis.first = int(through_origin)
         self._tally = Tally(weights, None if self.fast_path else self._basis)
-        # Calling the kernel directly saves a third of the time. A subclass keeps its own learn.
-        if self.fast_path and type(self).learn is Model.learn:
+        # One call fewer is a third of the kernel's time. A subclass keeps its own learn.
+        if MICROPYTHON and type(self).learn is Model.learn:
             self.learn = self._tally.learn  # type: ignore[method-assign]
         self.reset()
 
