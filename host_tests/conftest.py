@@ -27,9 +27,11 @@ def pytest_configure():
 @pytest.hookimpl(tryfirst=True)  # before -m selects
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "pico_firmware" in item.fixturenames:
+        # The second asks for its Pico only once it runs.
+        on_pico = {"pico_firmware", "on_either_pico"} & set(item.fixturenames)
+        if on_pico:
             item.add_marker("slow")
-        if "pico_firmware" in item.fixturenames or item.get_closest_marker("chips"):
+        if on_pico or item.get_closest_marker("chips"):
             item.add_marker(pytest.mark.timeout(900))  # an emulator crawls on a busy machine
     # At the end, the long tests would leave a core idle.
     items.sort(key=lambda item: not item.get_closest_marker("slow"))
