@@ -22,7 +22,7 @@ def interrupted(number, error, action, skipping=()):
         if not name.startswith(_FOLDER) or any(part in name for part in skipping):
             return None
         # MicroPython interrupts only at jumps, and _alone() has none of its own.
-        if event != "call" and frame.f_code.co_name != "_alone" and next(count) == number:
+        if event == "line" and frame.f_code.co_name != "_alone" and next(count) == number:
             raise error
         return trace
 

@@ -7,7 +7,7 @@ import random
 
 import pytest
 
-from benchmarks.alarms import BOTH_ON, battery, changes, flat, leak, past
+from benchmarks.alarms import BOTH_ON, Case, battery, changes, flat, leak, past
 from interruptions import interrupted
 from streamfit.device import Monitor
 
@@ -84,8 +84,14 @@ def test_a_burst_of_spikes_is_ignored_and_a_step_is_no_rate():
 @pytest.mark.parametrize("per_sample, moments", [(0.0002, 0), (0.002, 1)])
 def test_a_coarse_sensors_counts_are_not_taken_for_its_rate(per_sample, moments):
     ys = [round(16 * (-18 + per_sample * t)) / 16 for t in range(2000)]
-    case = flat(0, 1)._replace(ys=ys, rules=[{"slope_above": 0.001}])
+    case = Case(ys, [{"slope_above": 0.001}], [])
     assert len(changes(case)) == moments
+
+
+def test_a_coarse_sensor_does_not_take_its_forecast_back_between_counts():
+    ys = [round(16 * (-18 + t / 1000)) / 16 for t in range(1800)]
+    case = Case(ys, [{"above": -16, "within_s": 600}], [1400])
+    assert_timely(changes(case), case, [63])  # one count
 
 
 def test_a_new_alarm_judges_the_run_so_far():
@@ -215,7 +221,7 @@ def test_a_reset_keeps_the_state_until_new_samples_are_sure():
 @pytest.mark.parametrize("set_first", [True, False])
 def test_one_sample_a_wake_changes_as_if_awake(fake_board, set_first):
     ys = battery(505).ys[770:880]
-    case = battery(505)._replace(ys=ys, rules=[{"below": 3.3}])
+    case = Case(ys, [{"below": 3.3}], [])
     found = []
     for sample, y in enumerate(ys):
         light = fake_board().Pin(25)
@@ -235,7 +241,7 @@ def test_one_sample_a_wake_changes_as_if_awake(fake_board, set_first):
 def test_a_settling_curve_forecasts_only_what_it_will_reach(limit, moment):
     noise = random.Random(1)
     ys = [56 - 36 * math.exp(-t / 100) + noise.gauss(0, 0.1) for t in range(400)]
-    case = flat(0, 1)._replace(ys=ys, rules=[{"above": limit, "within_s": 60}])
+    case = Case(ys, [{"above": limit, "within_s": 60}], [])
     assert changes(case, shape="settling") == ([pytest.approx(moment, abs=15)] if moment else [])
     case = case._replace(rules=[{"above": 60, "within_s": 200}])
     assert changes(case) and not changes(case, shape="settling")
@@ -252,3 +258,40 @@ def test_ctrl_c_in_any_change_leaves_no_pin_behind(fake_board):
         rig.hold(3, 2)
         assert (alarm.active, light.value()) == (True, 1)
     assert number > 100
+
+
+def test_a_cancelled_alarm_does_not_come_back_in_its_saved_state():
+    rig = Rig(alarms=[{"below": 3.3}])
+    rig.hold(3)
+    rig.monitor.save()
+    rig = Rig()
+    assert rig.monitor.restore()
+    alarm = rig.monitor.alarm(below=3.3)
+    assert (alarm.active, alarm.cannot_tell) == (True, "no sample yet")
+    alarm.cancel()
+    rig.hold(OSError(), 1)
+    assert not rig.monitor.alarm(below=3.3).active
+
+
+def test_the_real_battery_log_gives_one_warning_ahead_of_time(data_dir):
+    lines = (data_dir / "real" / "rp2040_battery.tsv").read_text().splitlines()
+    ys = [float(line.split()[1]) for line in lines if line.strip()]  # one a minute
+    crossing = next(minute for minute, volts in enumerate(ys) if volts < 3.6)
+    case = Case(ys, [{"below": 3.6, "within_s": 60}], [crossing - 60])
+    assert_timely(changes(case, 60_000), case, [10])
+
+
+def test_on_the_emulated_pico_a_pin_rises_and_no_tick_is_missed(new_pico):
+    pico, noise = new_pico(), random.Random(1)
+    pico.run(
+        "from machine import Pin; from streamfit.device import Monitor\n"
+        "m = Monitor(26, robust=True, since_change=True)\n"
+        "a = m.alarm(below=1, within_s=2, pin=25)"
+    )
+    start = pico.seconds  # 1 V is 2 s away after 1.5 s
+    pico.signal = lambda s: 1.7 - (s - start) / 5 + noise.gauss(0, 0.002)
+    pico.run("m.start()")
+    pico.wait(1.1)
+    assert pico.run("print(Pin(25).value())") == "0\n"
+    pico.wait(1.2)
+    assert pico.run("m.stop(); print(Pin(25).value(), m.missed, m.last_error)") == "1 0 None\n"

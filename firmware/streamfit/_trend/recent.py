@@ -18,24 +18,32 @@ if TYPE_CHECKING:
 
     Point = tuple[float, float]  # seconds from some moment, and y
 
-# y = mean + slope * (seconds since `middle`), through n samples from `start` on; those two are in
-# ms. With `variance` in a point, the mean's is variance / count, and the slope's variance / spread.
-Line = namedtuple("Line", ("start", "middle", "n", "mean", "slope", "variance", "count", "spread"))
+# A line through n samples from `start` on, in ms, whose mean time was `age` seconds ago. `level` is
+# its height now. `error` is the standard error of their mean, and `slope_error` of the slope. One
+# count of a coarse sensor can make a slope of `tilt`.
+Line = namedtuple("Line", ("start", "n", "age", "level", "slope", "error", "slope_error", "tilt"))
+# Times are seconds from the latest point, `spread` is their sum of squares, and `variance` is that
+# of a point about the line.
+_Fit = namedtuple("_Fit", ("count", "first", "middle", "spread", "mean", "slope", "variance"))
 
-_RUNGS = 8
-_SAMPLES, _POINTS, _GROUP = 15, 16, 4
-_LEAST = 5  # points that make a line
+SURE = 5  # standard errors. They are many, since every line is asked again and again.
+LEAST = 5  # points that make a line
+_RUNGS, _SAMPLES, _POINTS, _GROUP = 8, 15, 16, 4
 _SPIKE = 6  # median misses, which is four standard deviations
+_ROUNDING = 2e-7 if MICROPYTHON else 4e-16  # of a float
+
+
+def error_at(line: Line, ahead_s: float) -> float:
+    return sqrt(line.error**2 + (line.slope_error * (line.age + ahead_s)) ** 2)
 
 
 class _Rung:
-    def __init__(self, size: int, group: int) -> None:
-        self.group = group  # samples in a point
-        # Rings of each point's y, and of the seconds since the one before.
-        self.ys, self.gaps = (array("f" if MICROPYTHON else "d", [0] * size) for _ in "yt")
-        self.end = self.added = 0  # the latest point's time, and how many have come
-        self.usual: float | None = None  # follows the line's variance, but only slowly upwards
-        self.line: Line | None = None
+    def __init__(self, size: int) -> None:
+        # Rings of each point's y, and of the seconds since the point before.
+        self.ys, self.gaps = (array("f" if MICROPYTHON else "d", [0] * size) for _ in range(2))
+        self.end = self.added = 0  # the latest point's time in ms, and how many have come
+        self.usual: float | None = None  # follows the fit's variance, but only slowly upwards
+        self.fit: _Fit | None = None
 
     def add(self, time: int, y: float) -> None:
         at, gap, added = self.added % len(self.ys), (time - self.end) / 1000, self.added + 1
@@ -50,35 +58,17 @@ class _Rung:
             seconds -= self.gaps[at]
         return points
 
-    def draw(self, points: "list[Point]") -> None:
-        count, line = len(points), None
-        if count >= _LEAST:
-            middle, mean = _mean(points)
-            spread = shared = variance = 0.0
-            for t, y in points:
-                spread += (t - middle) * (t - middle)
-                shared += (t - middle) * (y - mean)
-            if spread:
-                slope = shared / spread
-                for t, y in points:
-                    miss = y - mean - slope * (t - middle)
-                    variance += miss * miss
-                start, middle = (self.end + round(1000 * t) for t in (points[-1][0], middle))
-                n = count * self.group
-                line = Line(start, middle, n, mean, slope, variance / (count - 2), count, spread)
-        self.line = line
-
 
 class Recent:
     def __init__(self, record: "Any" = (0,)) -> None:
         self.step = float(record[0])  # the least that the signal has moved by: a sensor's count
-        self._rungs = [_Rung(_POINTS if i else _SAMPLES, _GROUP**i) for i in range(_RUNGS)]
+        self._rungs = [_Rung(_POINTS if i else _SAMPLES) for i in range(_RUNGS)]
         for rung, (end, added, usual, gaps, ys) in zip(self._rungs, record[1:]):
             rung.end, rung.added, rung.usual = int(end), int(added), usual and float(usual)
             for at in range(len(rung.ys)):
                 rung.gaps[at], rung.ys[at] = float(gaps[at]), float(ys[at])
-            rung.draw(rung.points())
-        self.latest = self._rungs[0].end  # the time of the last sample that was no spike
+            rung.fit = _fitted(rung.points())
+        self.now = self._rungs[0].end  # the time of the last sample that was no spike
 
     def add(self, time: int, y: float, promptly: bool) -> bool:
         """Take a sample. Return whether the lines are new: every fourth time, or if `promptly`."""
@@ -94,9 +84,8 @@ class Recent:
         median = _median([y for _, y in points])
         limit = _SPIKE * _median([abs(y - median) for _, y in points])
         kept = [point for point in points if abs(point[1] - median) <= limit]
-        below.draw(kept)
-        self.latest = time + round(1000 * kept[0][0])
-        noise = below.line.variance if below.line else 0.0
+        below.fit, self.now = _fitted(kept), time + round(1000 * kept[0][0])
+        noise = below.fit.variance if below.fit else 0.0
         # Only in the middle of the samples can a spike be told from a step.
         middle = points[6 : 6 + _GROUP]
         points = [point for point in middle if point in kept] or [(t, median) for t, _ in middle]
@@ -106,10 +95,10 @@ class Recent:
             seconds, mean = _mean(points[:_GROUP])
             rung.add(below.end + round(1000 * seconds), mean)
             points = rung.points()
-            rung.draw(points)
-            if rung.line:
+            rung.fit = _fitted(points)
+            if rung.fit:
                 # A step or a turn swells the variance for a while, and must not pass for noise.
-                variance, usual = rung.line.variance, rung.usual
+                variance, usual = rung.fit.variance, rung.usual
                 if usual is None:
                     usual = min(variance, 2 * noise)
                 usual += (min(variance, max(2 * usual, noise / 2)) - usual) / 16
@@ -117,20 +106,35 @@ class Recent:
             below = rung
         return True
 
-    def lines(self) -> "Iterator[tuple[Line, float]]":
-        """Yield each line from the shortest on, with the standard deviation to allow its points.
-
-        Noise that lingers looks small over a short stretch, so the rung above has a say.
-        """
+    def lines(self) -> "Iterator[Line]":
+        """Yield the lines from the shortest on, until one has missed what a shorter has seen."""
+        low, high = -1e38, 1e38
         for i, rung in enumerate(self._rungs):
-            line = rung.line
-            if line:
-                variance = line.variance * (1 + 200 / (line.count - 2) ** 3)  # Student's t, roughly
-                above = self._rungs[min(i + 1, _RUNGS - 1)].usual
-                if above is None:  # early in a run, assume that noise does linger
-                    above = variance if i < 2 else 0
-                floor = (line.mean * (2e-7 if MICROPYTHON else 4e-16)) ** 2  # a float's last digit
-                yield line, sqrt(max(variance, rung.usual or 0, _GROUP * above, floor))
+            if not rung.fit:
+                continue
+            count, first, middle, spread, mean, slope, variance = rung.fit
+            variance *= 1 + 200 / (count - 2) ** 3  # roughly Student's allowance for few points
+            # Noise that lingers looks small over a short stretch, so the rung above has a say.
+            above = self._rungs[min(i + 1, _RUNGS - 1)].usual
+            if above is None:  # early in a run, suppose that it does linger
+                above = variance if i < 2 else 0
+            sd = max(sqrt(max(variance, rung.usual or 0, _GROUP * above)), _ROUNDING * abs(mean))
+            age = (self.now - rung.end) / 1000 - middle
+            line = Line(
+                rung.end + round(1000 * first),
+                count * _GROUP**i,
+                age,
+                mean + slope * age,
+                slope,
+                sd / sqrt(count),
+                sd / sqrt(spread),
+                self.step * sqrt(count / spread / 12),
+            )
+            margin = SURE * error_at(line, 0) + self.step
+            low, high = max(low, line.level - margin), min(high, line.level + margin)
+            if low > high:
+                break
+            yield line
 
     def record(self) -> "list[Any]":
         return [self.step] + [
@@ -138,6 +142,25 @@ class Recent:
             for rung in self._rungs
             if rung.added
         ]
+
+
+def _fitted(points: "list[Point]") -> "_Fit | None":
+    count = len(points)
+    if count < LEAST:
+        return None
+    middle, mean = _mean(points)
+    spread = shared = squares = 0.0
+    for t, y in points:
+        t -= middle
+        spread += t * t
+        shared += t * (y - mean)
+    if not spread:
+        return None
+    slope = shared / spread
+    for t, y in points:
+        miss = y - mean - slope * (t - middle)
+        squares += miss * miss
+    return _Fit(count, points[-1][0], middle, spread, mean, slope, squares / (count - 2))
 
 
 def _mean(points: "list[Point]") -> "Point":

@@ -5,10 +5,9 @@ They judge the lines of `_trend.recent`, the shortest first, and the first that 
 
 from math import sqrt
 
-from .._exact import FitError
-from .._trend.recent import Line, Recent
+from .._trend.recent import LEAST, SURE, Line, Recent, error_at
 from . import _board
-from ._alarms_rule import MOST_ALARMS, Rule
+from ._alarms_rule import LARGEST, MOST_ALARMS, Rule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,9 +18,7 @@ if TYPE_CHECKING:
 
     Saved = tuple[int, Recent, dict[str, list[Any]]]  # the time, and each rule's state
 
-# How many standard errors make sure. They are many, as every line is asked again and again, and
-# because a step in the middle of a line gives it a slope of 6.5.
-_SURE_LEVEL, _SURE_SLOPE = 5, 7
+_SURE_SLOPE = 7  # standard errors: a step in the middle of a line gives it a slope of 6.5
 _FASTEST_MS = 50  # a faster monitor's alarms take only some of its samples
 _SLOW_MS = 10_000  # samples this far apart are each judged, and not only every fourth
 
@@ -53,59 +50,57 @@ class Alarm:
 
 
 class _State:
+    """Slopes and levels here are times the rule's sign, so that more is always worse."""
+
     alarm: Alarm
     output: "Any" = None
     active = announced = False  # the second is what the callback last saw
-    known = False  # some line has been sure
+    known = False  # some line has been sure since the samples began
     times_on = 0
-    since = -(1 << 62)  # the start of the line that last changed it
+    since = -(1 << 60)  # the start of the line that last changed it, in ms
     approach = 0.0  # that line's slope towards the limit
 
     def __init__(self, rule: Rule) -> None:
         self.rule = rule
 
-    def judge(
-        self, lines: "Iterable[tuple[Line, float]]", now: int, step: float, curve: "Any"
-    ) -> None:
-        """With a settling `curve`, the lines say only where the level is, and it says the rest."""
-        rule, low, high = self.rule, -1e38, 1e38
-        ahead = rule.within_s
-        forecast = curve and ahead and curve.forecast(rule, now)
-        for line, sd in lines:
-            # From here on, more is worse, and a level's limit is at 0.
-            seconds, slope = (now - line.middle) / 1000, rule.sign * line.slope
-            level = rule.sign * (line.mean - (0 if rule.on_rate else rule.limit)) + slope * seconds
-            error = _SURE_LEVEL * sd * sqrt(1 / line.count + seconds**2 / line.spread)
-            low, high = max(low, level - error - step), min(high, level + error + step)
-            if low > high or line.start < self.since:  # a shorter line has seen what this has not
+    def judge(self, lines: "Iterable[Line]", recent: Recent, curve: "Any") -> None:
+        rule = self.rule
+        forecast = curve and rule.within_s and curve.forecast(rule, recent.now)
+        for line in lines:
+            if line.start < self.since:
                 break
-            # One count of a coarse sensor can be all of a line's slope.
-            slack = (_SURE_SLOPE * sd + step * sqrt(line.count / 12)) / sqrt(line.spread)
+            slope, slack = rule.sign * line.slope, _SURE_SLOPE * line.slope_error + line.tilt
             if rule.on_rate:
                 past = slope - rule.sign * rule.limit
                 on, off = past > slack, past < -slack
             else:
-                # Once the slope is sure, only the moment is in doubt: a long line can be bolder.
-                doubt = sd * sqrt(1 / line.count + (seconds + ahead) ** 2 / line.spread)
-                coming = slope > slack and level + slope * ahead > (1 + 256 / line.n) * doubt
-                worst = slope + slack
-                if self.active:  # after a refill, it is enough that the old rate would be safe
-                    worst = min(max(self.approach, slope - slack), worst)
-                clear = level + error + max(worst, 0) * ahead < 0
-                if forecast:
-                    coming, clear = forecast
-                elif curve and ahead:  # a line overshoots what settles, so it can only say "clear"
-                    self.known, coming = self.known and not coming, False
-                else:
-                    self.known |= level < -error
-                on, off = level > error or coming, level < -error and clear
+                past, margin = rule.sign * (line.level - rule.limit), SURE * error_at(line, 0)
+                coming, clear = forecast or self._outlook(line, past, slope, slack, recent.step)
+                if not (curve and rule.within_s):
+                    self.known |= past < -margin
+                elif coming and not forecast:  # a line overshoots whatever settles
+                    self.known = coming = False
+                on, off = past > margin or coming, past < -margin and clear
             if on or off:
                 self.known = True
                 if on != self.active:
-                    approach, times_on = slope if slope > slack else 0.0, self.times_on + on
-                    self.since, self.approach = line.start, approach
-                    self.active, self.times_on = on, times_on
+                    self.since, self.approach = line.start, slope if slope > slack else 0.0
+                    self.active, self.times_on = on, self.times_on + on
                 break
+
+    def _outlook(
+        self, line: Line, past: float, slope: float, slack: float, step: float
+    ) -> "tuple[bool, bool]":
+        """Return whether the line will surely be past the limit in time, and whether surely not."""
+        ahead = self.rule.within_s
+        # Once the slope is sure only the moment is in doubt, and a long line is seldom asked anew.
+        doubt = min(1 + 256 / line.n, SURE) * error_at(line, ahead)
+        coming = slope > slack and past + slope * ahead > doubt
+        worst = slope + slack
+        if self.active:  # after a refill, it is enough that the old rate would be safe
+            worst = min(max(self.approach, slope - slack), worst)
+        rise = max(worst, 0) * ahead
+        return coming, past + SURE * error_at(line, 0) + rise + min(step, rise) < 0
 
 
 class Alarms:
@@ -138,11 +133,10 @@ class Alarms:
                 raise ValueError("an alarm cannot drive pin %d, which the monitor reads" % pin)
             state.output = _board.output_pin(pin)
         state.alarm = Alarm(self, state)
-        if not self._resume(state) and not self._blind():
+        self._resume(state)
+        if not self._blind():
             recent = self._recent
-            state.judge(
-                list(recent.lines()) or self._whole_run(), self._now, recent.step, self._curve
-            )
+            state.judge(list(recent.lines()) or self._whole_run(), recent, self._curve)
         self._states = self._states + [state]
         self._act()
         return state.alarm
@@ -157,18 +151,20 @@ class Alarms:
         self._now += dt_ms
         self._turn = (self._turn + 1) % (_FASTEST_MS // self._settings["period_ms"] or 1)
         recent = self._recent
-        if value is not None and not self._turn and recent.add(self._now, value, dt_ms >= _SLOW_MS):
+        if value is None or self._turn:
+            return
+        if recent.add(self._now, max(min(value, LARGEST), -LARGEST), dt_ms >= _SLOW_MS):
             for state in self._states:
-                state.judge(recent.lines(), recent.latest, recent.step, self._curve)
+                state.judge(recent.lines(), recent, self._curve)
             self._act()
 
     def restart(self) -> None:
         """Forget the samples. Each alarm keeps its state until new ones are sure."""
-        self._recent = Recent()
+        self._recent, self._restored = Recent(), {}
         if self._curve:
             self._curve.forget()
         for state in self._states:
-            state.known, state.since, state.approach = False, self._now, 0.0
+            state.known, state.since, state.approach = False, _State.since, 0.0
 
     def doubt(self, state: _State) -> "str | None":
         if state not in self._states:
@@ -188,7 +184,7 @@ class Alarms:
         ]
 
     def record(self) -> "list[Any]":
-        states = [[s.rule.text, s.active, s.known, s.since, s.approach] for s in self._states]
+        states = [[s.rule.identity, s.active, s.known, s.since, s.approach] for s in self._states]
         return [self._now, self._recent.record(), states]
 
     def parsed(self, record: "Any") -> "Saved":
@@ -203,33 +199,28 @@ class Alarms:
         self.restart()
         self._now, self._recent, self._restored = saved
         for state in self._states:
-            if not self._resume(state):
-                state.since = _State.since
+            self._resume(state)
         self._act()
 
-    def _resume(self, state: _State) -> bool:
-        saved = self._restored.get(state.rule.text)
+    def _resume(self, state: _State) -> None:
+        saved = self._restored.pop(state.rule.identity, None)
         if saved:
             state.active, state.known, state.since, state.approach = saved
             state.announced = state.active
-        return bool(saved)
 
-    def _whole_run(self) -> "list[tuple[Line, float]]":
+    def _whole_run(self) -> "list[Line]":
         """Return the monitor's own line, if it is sound: a first alarm has seen no samples."""
         view = self._view()
-        span = view.end - view.start
-        try:
-            half, curved = view.judge()
-            if view.n < 5 or curved or view.spiked or view.changed():
-                return []
-            spread = view.n * (span / 1000) ** 2 / 12
-            sd = max(view.scatter() or 0, (half or 0) / 2 * sqrt(spread))
-            start, mean = self._now - span, view.level(-span // 2)
-            return [
-                (Line(start, start + span // 2, view.n, mean, view.slope(), 0, view.n, spread), sd)
-            ]
-        except FitError:
+        n, span = view.n, view.end - view.start
+        if n < 2 * LEAST or not span or view.spiked or view.changed():
             return []
+        half, curved = view.judge()
+        sd_s = span / 1000 / sqrt(12)  # of the samples' times
+        error = max(view.scatter() / sqrt(n), (half or 0) / 2 * sd_s)
+        line = Line(
+            self._now - span, n, span / 2000, view.level(), view.slope(), error, error / sd_s, 0
+        )
+        return [] if curved else [line]
 
     def _act(self) -> None:
         for state in self._states:

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 MOST_ALARMS = 8
+LARGEST = 1e18  # of a limit or a reading, whose square must fit a board's floats
 _KINDS = ("below", "above", "slope_below", "slope_above")
 _KEYS = _KINDS + ("within_s", "pin", "callback", "name")
 
@@ -26,7 +27,7 @@ class Rule:
         kind = kinds[0]
         within_s, pin, callback, name = map(given.get, _KEYS[4:])
         self.limit = real(given[kind], kind)
-        if abs(self.limit) > 1e18:
+        if abs(self.limit) > LARGEST:
             raise ValueError("%s must be within 1e18 of 0" % kind)
         self.sign = -1 if "below" in kind else 1
         self.on_rate = "slope" in kind
@@ -47,6 +48,7 @@ class Rule:
         if not (name is None or isinstance(name, str) and 0 < len(name) <= 24):
             raise ValueError("an alarm's name must be 1 to 24 characters, not " + shown(name))
         self.callback, self.name = callback, name
+        self.identity = "%s, %s, %s" % (self.text, name, self.pin)  # of its saved state
 
 
 def checked_rules(rules: "Any") -> "list[dict[str, Any]]":
