@@ -1,6 +1,7 @@
 """How promptly and how steadily alarms act on signals with known answers.
 
 Usage: python tools/benchmarks/alarms.py [RUNS [FIRST_SEED]]
+Seeds below 1,000 were used for tuning. Odd seeds run with `robust` and `since_change`.
 """
 
 import math
@@ -92,10 +93,12 @@ ROWS: list[tuple[str, Any, dict[str, Any], list[int], float]] = [
     ("battery, twice the noise", battery, {"sd": 0.02}, [20, 60], 1),
     ("leak", leak, {}, [120], 1),
     ("leak after 20,000 still samples", leak, {"after": 20_000}, [120], 0.1),
+    ("leak in the first 110 samples", leak, {"after": 10}, [120], 1),
     ("leak, correlated noise", leak, {"correlation": 0.9}, [120], 1),
     ("already past", past, {}, [20], 1),
-    ("flat, 100,000 samples", flat, {}, [], 0.1),
-    ("flat, correlated noise", flat, {"correlation": 0.9}, [], 0.1),
+    ("flat, 100,000 samples", flat, {}, [], 0.06),
+    ("flat, correlated noise", flat, {"correlation": 0.9}, [], 0.04),
+    ("flat, correlated noise, the first 400", flat, {"n": 400, "correlation": 0.9}, [], 2),
 ]
 
 
@@ -109,7 +112,7 @@ def _delays(job: tuple[int, int]) -> list[int] | None:
     return [at - true for at, true in zip(found, case.moments, strict=True)]
 
 
-def main(runs: int = 200, first_seed: int = 10_000) -> None:
+def main(runs: int = 100, first_seed: int = 10_000) -> None:
     print(
         "| Signal | Runs | Right number of changes | And in time | Samples late: median (range) |"
     )
