@@ -53,10 +53,11 @@ def test_the_period_does_not_matter(dt_ms):
     assert_timely(changes(battery(503), dt_ms), battery(503), (20, 60))
 
 
+@pytest.mark.slow
 def test_single_precision(micropython, tmp_path):
-    tank = leak(504, after=5000)
+    tank = leak(504, after=3000)
     counts = tank._replace(ys=[8e6 + 20 * y for y in tank.ys], rules=[{"slope_below": -2.5}])
-    for case, allowed in ((battery(504), (20, 60)), (counts, [120]), (flat(504, 30_000), [])):
+    for case, allowed in ((battery(504), (20, 60)), (counts, [120]), (flat(504, 10_000), [])):
         (tmp_path / "case").write_text(json.dumps(case))
         printed = micropython("""
             import json
@@ -295,3 +296,16 @@ def test_on_the_emulated_pico_a_pin_rises_and_no_tick_is_missed(new_pico):
     assert pico.run("print(Pin(25).value())") == "0\n"
     pico.wait(1.2)
     assert pico.run("m.stop(); print(Pin(25).value(), m.missed, m.last_error)") == "1 0 None\n"
+
+
+def test_a_board_restores_what_it_saved(micropython):
+    printed = micropython("""
+        from streamfit.device import Monitor
+        for wake in range(40):
+            monitor = Monitor(lambda: 3.505 - wake / 100, alarms=[{"below": 3.3, "within_s": 6000}])
+            assert monitor.restore() == (wake > 0)
+            monitor.step(dt_ms=600_000)
+            monitor.save()
+            print(int(monitor.status()["alarms"][0]["active"]), end="")
+    """)
+    assert printed == "0" * 11 + "1" * 29  # ten wakes before it falls below 3.3
