@@ -95,6 +95,13 @@ def test_a_coarse_sensor_does_not_take_its_forecast_back_between_counts():
     assert_timely(changes(case), case, [63])  # one count
 
 
+def test_sags_that_are_small_beside_a_steep_fall_do_not_delay_its_forecast():
+    draw = random.Random(7)
+    ys = [2.6 - t / 125 + draw.gauss(0, 0.001) - 0.06 * (t % 9 == 4) for t in range(80)]
+    case = Case(ys, [{"below": 2, "within_s": 30}], [45])
+    assert_timely(changes(case), case, [6])
+
+
 def test_a_new_alarm_judges_the_run_so_far():
     rig = Rig()
     rig.hold(3, 50)

@@ -81,14 +81,11 @@ class Recent:
         if added % _GROUP and added > _SAMPLES and not promptly:
             return False
         points = below.points()
-        median = _median([y for _, y in points])
-        limit = _SPIKE * _median([abs(y - median) for _, y in points])
-        kept = [point for point in points if abs(point[1] - median) <= limit]
+        kept = _without_spikes(points)
         below.fit, self.now = _fitted(kept), time + round(1000 * kept[0][0])
         noise = below.fit.variance if below.fit else 0.0
         # Only in the middle of the samples can a spike be told from a step.
-        middle = points[6 : 6 + _GROUP]
-        points = [point for point in middle if point in kept] or [(t, median) for t, _ in middle]
+        points = [point for point in points[6 : 6 + _GROUP] if point in kept] or kept[2:]
         for rung in self._rungs[1:]:
             if below.added % _GROUP or added < _SAMPLES:
                 break
@@ -142,6 +139,21 @@ class Recent:
             for rung in self._rungs
             if rung.added
         ]
+
+
+def _without_spikes(points: "list[Point]") -> "list[Point]":
+    """Return the points near a level or a sloping line of medians, whichever is closer to them."""
+    slopes = [(y - b) / (t - a) for (t, y), (a, b) in zip(points, points[3:]) if t != a]
+    limit, misses = min(_screen(points, 0), _screen(points, _median(slopes or [0])))
+    return [point for point, miss in zip(points, misses) if miss <= limit]
+
+
+def _screen(points: "list[Point]", slope: float) -> "tuple[float, list[float]]":
+    """Return the miss beyond which a point is a spike, and each point's miss, at this slope."""
+    heights = [y - slope * t for t, y in points]
+    middle = _median(heights)
+    misses = [abs(height - middle) for height in heights]
+    return _SPIKE * max(_median(misses), _ROUNDING * abs(middle)), misses
 
 
 def _fitted(points: "list[Point]") -> "_Fit | None":
