@@ -29,9 +29,9 @@ while True:
     if seconds is not None:
         print("Empty in %.1f hours" % (seconds / 3600), *battery.warnings)
 
+    due = time.ticks_add(due, SLEEP_MS)
     if sys.platform == "esp32":
         battery.save()
-        machine.deepsleep(SLEEP_MS - int(time.ticks_ms()))  # its clock starts at each wake
-    due = time.ticks_add(due, SLEEP_MS)
+        machine.deepsleep(time.ticks_diff(due, time.ticks_ms()))
     while (left_ms := time.ticks_diff(due, time.ticks_ms())) > 0:
         machine.lightsleep(left_ms)

@@ -82,9 +82,8 @@ def test_battery_on_an_esp32_across_deep_sleeps_and_a_reset(run, clock, monkeypa
     machine.DEEPSLEEP_RESET = 4
 
     def wake(cause):
-        booted, machine.reset_cause = clock.ms, lambda: cause
-        monkeypatch.setattr(time, "ticks_ms", lambda: clock.ms - booted)
-        clock.stall(900)
+        machine.reset_cause = lambda: cause
+        clock.stall(500)  # to boot
         return run("battery_deep_sleep.py")
 
     def deepsleep(ms):
