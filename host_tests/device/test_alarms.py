@@ -114,7 +114,7 @@ def test_the_status_and_the_callback():
     alarm = rig.monitor.alarm(
         below=3.3, within_s=7200, name="low", callback=lambda alarm: seen.append(alarm.active)
     )
-    assert repr(alarm) == "low: cannot tell (not sure yet), stays off"
+    assert repr(alarm) == "low: cannot tell (no sample yet), stays off"
     rig.hold(4)
     rig.hold(3)
     assert "alarm    low, below 3.3 within 2 h: on\n" in repr(rig.monitor) + "\n"
@@ -221,6 +221,7 @@ def test_a_reset_keeps_the_state_until_new_samples_are_sure():
     alarm = rig.monitor.alarm(below=3.3)
     rig.hold(3)
     rig.monitor.reset()
+    rig.hold(4, 1)
     assert (alarm.active, alarm.cannot_tell) == (True, "not sure yet")
     rig.hold(4, 8)
     assert (alarm.active, alarm.cannot_tell) == (False, None)

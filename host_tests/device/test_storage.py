@@ -180,3 +180,14 @@ def test_a_loaded_curve_of_format_1_still_opens():
     monitor = Monitor(lambda: 5, name="curve")
     assert (monitor.step(), monitor.warnings) == (26, ["outside calibration"])
     assert "now      26 cm" in repr(monitor)
+
+
+def test_files_with_a_unit_spikes_and_an_alarm_still_open(clock):
+    """They hold a tare at 100, and raw readings of 100 to 199, a second apart, with a spike."""
+    shutil.copytree(GOLDEN / "2", ".", dirs_exist_ok=True)
+    assert Monitor(lambda: 200, unit="g").warnings == ["calibration not applied"]
+    monitor = Monitor(lambda: 200, unit="cm", robust=True, since_change=True)
+    full, soon = monitor.alarm(above=50, name="full"), monitor.alarm(above=150, within_s=60)
+    assert monitor.restore() and (full.active, soon.active) == (True, False)
+    assert monitor.step(dt_ms=1000) == 100
+    assert (monitor.n, monitor.spikes, monitor.fit().slope) == (100, 1, 1)
