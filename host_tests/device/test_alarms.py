@@ -293,7 +293,7 @@ def test_the_real_battery_log_gives_one_warning_ahead_of_time(data_dir):
 def test_on_the_emulated_pico_a_pin_rises_and_no_tick_is_missed(new_pico):
     pico, noise = new_pico(), random.Random(1)
     pico.run(
-        "from machine import Pin; from streamfit.device import Monitor\n"
+        "from machine import mem32; from streamfit.device import Monitor\n"
         "m = Monitor(26, robust=True, since_change=True)\n"
         "a = m.alarm(below=1, within_s=2, pin=25)"
     )
@@ -301,9 +301,10 @@ def test_on_the_emulated_pico_a_pin_rises_and_no_tick_is_missed(new_pico):
     pico.signal = lambda s: 1.7 - (s - start) / 5 + noise.gauss(0, 0.002)
     pico.run("m.start()")
     pico.wait(1.1)
-    assert pico.run("print(Pin(25).value())") == "0\n"
+    driven = "mem32[0xD0000010] >> 25 & 1"  # GPIO_OUT, as the emulator's pins do not read back
+    assert pico.run(f"print({driven})") == "0\n"
     pico.wait(1.2)
-    assert pico.run("m.stop(); print(Pin(25).value(), m.missed, m.last_error)") == "1 0 None\n"
+    assert pico.run(f"m.stop(); print({driven}, m.missed, m.last_error)") == "1 0 None\n"
 
 
 def test_a_board_restores_what_it_saved(micropython):
