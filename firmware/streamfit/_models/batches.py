@@ -9,26 +9,20 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from .._exact.sums import Sums
-
 _END = object()
 _SIZED = list, tuple, range, array
 
 
 def learn_many(model: "Any", xs: "Any", ys: "Any", ws: "Any") -> None:
-    block = model.fast_path and ws is None and _block_sums(xs, ys)
+    block = None
+    if model.fast_path and ws is None and type(ys) is array:
+        try:
+            from .._exact.blocks import sums_of_readings
+        except MemoryError:  # an ESP32 keeps native code in a small RAM of its own
+            pass
+        else:
+            block = sums_of_readings(xs, ys)
     absorb(model, block or sums_of(_taught(fresh(model), xs, ys, ws)))
-
-
-def _block_sums(xs: "Any", ys: "Any") -> "Sums | None":
-    """Return a line's sums, if these are arrays that the native loops take."""
-    if type(ys) is not array:
-        return None
-    try:
-        from .._exact.blocks import sums_of_readings
-    except MemoryError:  # an ESP32 keeps native code in a small RAM of its own
-        return None
-    return sums_of_readings(xs, ys)
 
 
 def _taught(model: "Any", xs: "Any", ys: "Any", ws: "Any") -> "Any":

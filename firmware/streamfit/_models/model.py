@@ -90,7 +90,8 @@ class Model(Learner):
         # One call fewer is a third of the kernel's time. A subclass keeps its own learn.
         if MICROPYTHON and type(self).learn is Model.learn:
             self.learn = self._tally.learn  # type: ignore[method-assign]
-        self.reset()
+        if type(self).reset is not Model.reset:
+            self.reset()
 
     def learn(self, x: "Any", y: float, w: float = 1) -> None:
         """Add a sample of weight w. Bad input raises an error and changes nothing."""

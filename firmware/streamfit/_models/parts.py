@@ -68,12 +68,12 @@ def fresh(model: "Any") -> "Any":
 
 def absorb(model: "Any", more: "Sums") -> None:
     """Add sums of the model's own columns, or raise ValueError if that makes them too wide."""
-    tally, even = tally_of(model), basis_of(model).even
-    sums = merged(tally.plain, more)
-    if max(sums.values) >> limit_bits(len(sums.exponents), even) > 0:
+    tally, even = model._tally, model._basis.even  # two calls would slow a small block by a tenth
+    sums, columns = merged(tally.plain, more), len(more.exponents)
+    if max(sums.values) >> limit_bits(columns, even) > 0:
         from .._exact.refusals import too_wide
 
-        raise too_wide(len(sums.exponents), even)
+        raise too_wide(columns, even)
     tally.plain = sums
 
 
