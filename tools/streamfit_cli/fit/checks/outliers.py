@@ -34,9 +34,10 @@ def find_outliers(spool: Spool, order: Order, model: str | None) -> Array:
 def _with_mistyped(rows: Rows, far: Array, model: str | None) -> Array:
     """A short table has too few neighbours to go by, so ask what curve the other rows follow."""
     rest = np.flatnonzero(~far)
-    if find_jumps(series_of(rows.x, rows.y, rows.w).take(rest), np.ptp(rows.y[rest])):
+    series = series_of(rows.x, rows.y, rows.w).take(rest)
+    if find_jumps(series, np.ptp(series.y)):
         return far  # no curve follows a jump, and the one that tries blames a row beside it
-    points = np.column_stack([rows.x, rows.y, rows.w])[rest].tolist()
+    points = np.column_stack([rows.x[rest], rows.y[rest], series.w]).tolist()
     suspect = mistyped(points, model)
     if not suspect or abs(points[suspect.index][1] - suspect.expected) < 5 * rounding_sd(rows.y):
         return far
