@@ -33,7 +33,10 @@ def calibration_file(fake_board, points):
     return {"streamfit.calibration": Path("streamfit.calibration").read_bytes()}
 
 
-def test_at_100_hz_no_tick_is_missed_and_the_repl_answers(new_pico):
+@pytest.mark.parametrize(
+    "period_ms, seconds, settings", [(2, 1, {}), (10, 2, {"robust": True, "since_change": True})]
+)
+def test_no_tick_is_missed_and_the_repl_answers(new_pico, period_ms, seconds, settings):
     noise = random.Random(1)
     conversions = []
 
@@ -41,20 +44,23 @@ def test_at_100_hz_no_tick_is_missed_and_the_repl_answers(new_pico):
         conversions.append(seconds)
         return 1 + 0.1 * seconds + noise.gauss(0, 0.002)
 
-    pico = new_pico(firmware(period_ms=10, noise=60, window_s=60), signal=signal)
-    pico.wait(2)  # long enough to fill the heap, so that it is collected in mid-callback
+    pico = new_pico(firmware(period_ms=period_ms, noise=60, window_s=60, **settings), signal=signal)
+    pico.run("pass")  # until it has booted
+    pico.wait(seconds)  # long enough to fill the heap, so that it is collected in mid-callback
     assert float(pico.type("monitor.fit().slope")) == pytest.approx(0.1, rel=0.01)
     pico.type("import gc; gc.collect()")
     heading, counts, _, trend = pico.type("monitor").splitlines()
-    assert heading == "GP26  running  every 10 ms  window 60 s"
-    assert counts.endswith("0 clipped, 0 skipped, 0 missed")
+    assert heading == f"GP26  running  every {period_ms} ms  window 60 s"
+    assert "0 clipped, 0 skipped, " in counts and counts.endswith(", 0 missed")
     assert "(95%: " in trend
     pico.run("gc.collect()")
     pico.wait(0.1)
-    n, missed = map(int, pico.run("monitor.stop(); print(monitor.n, monitor.missed)").split())
+    n, missed = map(
+        int, pico.run("monitor.stop(); print(monitor.n + monitor.spikes, monitor.missed)").split()
+    )
     samples = conversions[::8]  # timed by the emulator, not by the monitor
     assert (n, missed) == (len(samples), 0)
-    assert n - 1 == round((samples[-1] - samples[0]) / 0.01) > 150
+    assert n - 1 == round((samples[-1] - samples[0]) * 1000 / period_ms) > 150
 
 
 def test_a_calibrated_monitor_holds_at_most_48_kb(new_pico, fake_board):
@@ -147,6 +153,6 @@ def test_a_power_cut_at_any_point_of_a_save(new_pico, fake_board, monkeypatch):
     for image in dict.fromkeys(cuts):
         flash[:] = image
         pico.power_cycle()
-        found.append(pico.run("c = monitor.calibration; print(len(c.points), c._warnings(None))"))
+        found.append(pico.run("c = monitor.calibration; print(len(c.points), monitor.warnings)"))
     assert (found[0], found[-1]) == ("3 []\n", "2 []\n")
     assert len(found) > len(set(found)) == 2

@@ -4,8 +4,10 @@ import csv
 import json
 import math
 import random
+import shutil
 from datetime import datetime
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -200,3 +202,14 @@ def test_single_precision_leaves_out_the_same_spikes_and_finds_the_same_changes(
         assert on["slope"] == pytest.approx(case.truth["slope"], abs=0.004)
         assert on["warnings"] == []
     assert [status["since_change"] for status in statuses[1::2]] == [False] * 3 + [True] * 2
+
+
+def test_a_saved_trend_with_spikes_a_change_and_an_alarm_still_opens():
+    """It fell by 2 a second from 900, twice, with a spike at 120 s and one still held at 149."""
+    shutil.copy(Path(__file__).with_name("golden") / "1" / "streamfit-refilled.trend", ".")
+    monitor = Monitor(lambda: 800, name="refilled", **BOTH)
+    alarm = monitor.alarm(below=850)
+    assert monitor.restore() and alarm.active
+    monitor.step(dt_ms=1000)
+    assert (monitor.n, monitor.spikes, monitor.status()["since_change"]) == (49, 2, True)
+    assert (monitor.fit().slope, monitor.fit().residual_sd) == (-2, 0)

@@ -71,7 +71,7 @@ class Trend:
         """Let time pass until origin + time, and take y unless it is None."""
         if y is None or w <= self._near_zero:
             return self.buckets.add(time, y, w)
-        if self._settling and self.gate and time - self.gate.time > 2 * self.gate.age:
+        if self._settling and self.gate and self.origin + time - self.end > 2 * self.gate.age:
             self.held, self.gate = [], None  # a line cannot follow a curve across a gap
         if y == self.last or self.quantum.steady:
             self.quantum.see(y, self.last)
