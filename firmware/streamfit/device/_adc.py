@@ -45,7 +45,7 @@ class _Rp2Adc(Sensor):
         self.identity = "%s with divider %g" % (label, self._scale)
         self._scale *= self._VOLTS_PER_RAW
         self._floor, self._ceiling = _board.live_zone(settings["atten"])
-        # Steps whose squares add up to no more than this cannot lower the weight.
+        # Squares about the mean that add up to no more than this cannot lower the weight.
         self._quiet = int(self._variance * (self._average - 1)) if self._variance else 1 << 62
         self._level = 0
         self._steps_from: Any = steps_from
@@ -67,7 +67,8 @@ class _Rp2Adc(Sensor):
             self._alike, self._level = min(self._alike + 3, 20), first
         elif self._alike:
             self._alike -= 1
-        self.weight = self._weigh(total, squares) if squares > self._quiet else 1
+        quiet = squares - total * total // self._average <= self._quiet
+        self.weight = 1 if quiet else self._weigh(total, squares)
         return first + total / self._average if total else first
 
     def converted(self, raw: float, units: str) -> float:

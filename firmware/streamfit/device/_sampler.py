@@ -135,7 +135,7 @@ class Sampler:
                     tick, value = _board.ticks_ms(), None
                 clock, trend = self.clock, self.trend
                 self.clock = clock = clock.at(tick) if dt_ms is None else clock.after(dt_ms, tick)
-                if clock.origin != trend.origin:
+                if clock.origin is not trend.origin:
                     trend.move_origin(clock.origin)
                 try:
                     if value is None:
