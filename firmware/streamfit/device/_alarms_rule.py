@@ -1,6 +1,7 @@
 """What an alarm watches for. The monitor, its settings and the command share these checks."""
 
-from .._exact.dyadic import real, shown, whole
+from .._exact.dyadic import real, shown
+from .._exact.fractions import whole
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
