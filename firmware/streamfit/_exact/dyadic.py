@@ -109,9 +109,3 @@ def nearest(mantissa: int, rest: int, exponent: int) -> float:
         raise FitError("the result is too large for a float: shift or rescale x or y")
     size = ldexp(kept, exponent + spare)
     return size if size >= _SMALLEST else 0.0
-
-
-def __getattr__(name: str) -> "Any":  # until others import these from their homes
-    if name not in ("whole", "shifted", "root_of_ratio"):
-        raise AttributeError(name)
-    return getattr(__import__("streamfit._exact.fractions", None, None, ("",)), name)
