@@ -67,6 +67,7 @@ def test_board_sessions(page, new_pico):
             assert matches(NUMBER.sub("#", example.want), NUMBER.sub("#", output)), output
 
 
+@pytest.mark.slow
 @pages_with("console")
 def test_shell_sessions(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
