@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import linecache
 import sys
 from pathlib import Path
 
@@ -21,8 +22,10 @@ def interrupted(number, error, action, skipping=()):
         name = frame.f_code.co_filename
         if not name.startswith(_FOLDER) or any(part in name for part in skipping):
             return None
-        # MicroPython interrupts only at jumps, and _alone() has none of its own.
-        if event == "line" and frame.f_code.co_name != "_alone" and next(count) == number:
+        # MicroPython interrupts only at jumps. alone() has none of its own, and nor has a `try:`.
+        line = linecache.getline(name, frame.f_lineno).strip()
+        may_jump = event == "line" and frame.f_code.co_name != "alone" and line != "try:"
+        if may_jump and next(count) == number:
             raise error
         return trace
 

@@ -30,6 +30,7 @@ SURE = 5  # standard errors. They are many, since every line is asked again and 
 LEAST = 5  # points that make a line
 _RUNGS, _SAMPLES, _POINTS, _GROUP = 8, 15, 16, 4
 _SPIKE = 6  # median misses, which is four standard deviations
+_FLOATS = "f" if MICROPYTHON else "d"
 _ROUNDING = 2e-7 if MICROPYTHON else 4e-16  # of a float
 
 
@@ -40,10 +41,15 @@ def error_at(line: Line, ahead_s: float) -> float:
 class _Rung:
     def __init__(self, size: int) -> None:
         # Rings of each point's y, and of the seconds since the point before.
-        self.ys, self.gaps = (array("f" if MICROPYTHON else "d", [0] * size) for _ in range(2))
+        self.ys, self.gaps = array(_FLOATS, [0] * size), array(_FLOATS, [0] * size)
         self.end = self.added = 0  # the latest point's time in ms, and how many have come
         self.usual: float | None = None  # follows the fit's variance, but only slowly upwards
-        self.fit: _Fit | None = None
+        self.refit([])
+
+    def refit(self, points: "list[Point]") -> "_Fit | None":
+        fit = _fitted(points)
+        self.fit = array(_FLOATS, fit or [0] * 7)  # of one size, so that the heap stays flat
+        return fit
 
     def add(self, time: int, y: float) -> None:
         at, gap, added = self.added % len(self.ys), (time - self.end) / 1000, self.added + 1
@@ -67,7 +73,7 @@ class Recent:
             rung.end, rung.added, rung.usual = int(end), int(added), usual and float(usual)
             for at in range(len(rung.ys)):
                 rung.gaps[at], rung.ys[at] = float(gaps[at]), float(ys[at])
-            rung.fit = _fitted(rung.points())
+            rung.refit(rung.points())
         self.now = self._rungs[0].end  # the time of the last sample that was no spike
 
     def add(self, time: int, y: float, promptly: bool) -> bool:
@@ -82,8 +88,8 @@ class Recent:
             return False
         points = below.points()
         kept = _without_spikes(points)
-        below.fit, self.now = _fitted(kept), time + round(1000 * kept[0][0])
-        noise = below.fit.variance if below.fit else 0.0
+        fit, self.now = below.refit(kept), time + round(1000 * kept[0][0])
+        noise = fit.variance if fit else 0.0
         # Only in the middle of the samples can a spike be told from a step.
         points = [point for point in points[6 : 6 + _GROUP] if point in kept] or kept[2:]
         for rung in self._rungs[1:]:
@@ -92,10 +98,10 @@ class Recent:
             seconds, mean = _mean(points[:_GROUP])
             rung.add(below.end + round(1000 * seconds), mean)
             points = rung.points()
-            rung.fit = _fitted(points)
-            if rung.fit:
+            fit = rung.refit(points)
+            if fit:
                 # A step or a turn swells the variance for a while, and must not pass for noise.
-                variance, usual = rung.fit.variance, rung.usual
+                variance, usual = fit.variance, rung.usual
                 if usual is None:
                     usual = min(variance, 2 * noise)
                 usual += (min(variance, max(2 * usual, noise / 2)) - usual) / 16
@@ -107,9 +113,9 @@ class Recent:
         """Yield the lines from the shortest on, until one has missed what a shorter has seen."""
         low, high = -1e38, 1e38
         for i, rung in enumerate(self._rungs):
-            if not rung.fit:
-                continue
             count, first, middle, spread, mean, slope, variance = rung.fit
+            if not count:
+                continue
             variance *= 1 + 200 / (count - 2) ** 3  # roughly Student's allowance for few points
             # Noise that lingers looks small over a short stretch, so the rung above has a say.
             above = self._rungs[min(i + 1, _RUNGS - 1)].usual
