@@ -1,6 +1,7 @@
 """Raise an error at each line of the firmware in turn, as Ctrl-C or a full heap can."""
 
 import contextlib
+import gc
 import itertools
 import linecache
 import sys
@@ -29,10 +30,12 @@ def interrupted(number, error, action, skipping=()):
             raise error
         return trace
 
+    gc.disable()  # or the error may land in an old monitor's generator, as it is closed
     sys.settrace(trace)
     try:
         with contextlib.suppress(error):
             action()
     finally:
         sys.settrace(None)
+        gc.enable()
     return next(count) > number

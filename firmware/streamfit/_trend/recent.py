@@ -41,14 +41,14 @@ def error_at(line: Line, ahead_s: float) -> float:
 class _Rung:
     def __init__(self, size: int) -> None:
         # Rings of each point's y, and of the seconds since the point before.
-        self.ys, self.gaps = array(_FLOATS, [0] * size), array(_FLOATS, [0] * size)
+        self.ys, self.gaps = array(_FLOATS, [0.0] * size), array(_FLOATS, [0.0] * size)
         self.end = self.added = 0  # the latest point's time in ms, and how many have come
         self.usual: float | None = None  # follows the fit's variance, but only slowly upwards
         self.refit([])
 
     def refit(self, points: "list[Point]") -> "_Fit | None":
         fit = _fitted(points)
-        self.fit = array(_FLOATS, fit or [0] * 7)  # of one size, so that the heap stays flat
+        self.fit = array(_FLOATS, fit or [0.0] * 7)  # of one size, so that the heap stays flat
         return fit
 
     def add(self, time: int, y: float) -> None:
