@@ -106,7 +106,7 @@ class Gate:
             self.scale = scale * growth if weighted > scale else scale / growth
             if self.rest:
                 self._wait, self._low, self._high = self.rest, -limit, limit
-        if self.is_wild(miss, weighted > limit):
+        if (weighted > limit or self.pull) and self.is_wild(miss, weighted > limit):
             return weighted
         if size <= limit:
             turn = lever * miss / spread
