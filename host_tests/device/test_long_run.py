@@ -15,6 +15,7 @@ def readings():
 
 
 @pytest.mark.parametrize("window_s, on", [(None, False), (1800, False), (None, True)])
+@pytest.mark.slow
 def test_thirty_days_end_with_the_exact_slope_and_no_more_heap(micropython, window_s, on):
     output = micropython(
         f"""

@@ -281,3 +281,32 @@ def test_a_boards_quick_loop_gives_the_mean_the_weight_and_the_rails(micropython
         assert value == pytest.approx(statistics.mean(sample) * 3.3 / 65535, rel=1e-6)
         # Single precision loses digits where the first reading is far from the rest.
         assert weight == pytest.approx(1 / max(statistics.variance(sample), 1), rel=1e-4)
+
+
+@pytest.mark.parametrize("model", ["line", "power"])
+@pytest.mark.parametrize("shape", ["line", "settling"])
+def test_a_sample_never_imports(micropython, model, shape):
+    """A Pico runs a timer's callback in the middle of the foreground's own use of the flash."""
+    output = micropython(
+        f"""
+        import math, sys
+        from streamfit.device import Monitor
+        settings = dict(model="{model}", shape="{shape}", robust=True, since_change=True)
+        for raw in 1, 99:
+            Monitor(lambda: raw, **settings).calibrate(raw, timeout_s=0.01)
+        for name in [name for name in sys.modules if name.startswith("streamfit")]:
+            del sys.modules[name]  # as after a reboot
+
+        from streamfit.device import Monitor
+        odd = {{50: None, 51: "7", 52: float("nan"), 53: -1, 54: 900, 55: True}}
+        readings = (odd.get(t, 20 + 60 * math.exp(-(t % 150) / 50)) for t in range(300))
+        alarms = [dict(below=30, within_s=20), dict(slope_above=1)]
+        monitor = Monitor(lambda: next(readings), alarms=alarms, **settings)
+        before = set(sys.modules)
+        for _ in range(300):
+            monitor.step(dt_ms=1000)
+        print(*set(sys.modules) - before, monitor.errors >= 3)
+        """,
+        compiled=True,
+    )
+    assert output == "True\n"

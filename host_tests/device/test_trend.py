@@ -31,6 +31,7 @@ def noisy_lines(runs, n, correlation):
 
 
 @pytest.mark.parametrize("n, correlation", [(300, 0.9), (60, 0)])
+@pytest.mark.slow
 def test_the_interval_covers_the_truth_and_a_line_is_not_called_curved(clock, n, correlation):
     covered = curved = textbook = 0
     for ys in noisy_lines(1000, n, correlation):

@@ -2,13 +2,13 @@
 
 from .._exact import FitError
 from .._trend.settling import fit_settling
+from .._trend.view import View  # now, as a timer's callback must not be the first to need it
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from .._trend.settling_fit import SettlingFit
-    from .._trend.view import View
     from ._alarms_rule import Rule
 
 _REST_MS = 5000  # between fits, each of which takes a Pico some tenths of a second
