@@ -432,3 +432,34 @@ def test_what_is_not_a_sound_workbook(fit, command, workbook):
     rewrite(path, b"</sheetData>", b"")
     assert "damaged" in command(path).refusal
     assert "save it as .xlsx" in fit(b"\xd0\xcf\x11\xe0" + bytes(100)).refusal
+
+
+def test_a_raspberry_pi_s_date_and_temperature(fit):
+    log = "".join(f"Thu Mar 14 22:0{n}:00 CET 2024 temp={45 + 6 * n}.0'C\n" for n in range(5))
+    assert line_of(fit(log, "--json")) == (5, [45, 0.1])
+
+
+@pytest.mark.parametrize("unit", ["°C", " *C"])
+def test_the_label_that_a_sketch_prints_names_its_value(fit, unit):
+    log = "".join(f"Humidity: {50 + n}.00%  Temperature: {2 * n}.00{unit}\n" for n in range(5))
+    outcome = fit("DHT11 test!\n" + log, "-x", "row", "-y", "temperature", "--json")
+    assert line_of(outcome) == (5, [-2, 2])
+
+
+def test_a_reading_in_a_smaller_unit_is_not_the_header(fit):
+    log = "t,power\n0,980 W\n1,990 W\n" + "".join(f"{t},1.0{t - 2} kW\n" for t in range(2, 8))
+    outcome = fit(log, "-y", "power", "--json")
+    assert line_of(outcome) == (6, [0.98, 0.01])
+    assert "dropped 2 rows: power has another unit" in outcome.err
+
+
+def test_tasmota_s_console(fit):
+    line = '08:0{0}:00.011 MQT: tele/tank/SENSOR = {{"DS18B20":{{"Temperature":{1}}}}}\n'
+    log = "".join(line.format(n, 20 + 6 * n) for n in range(5))
+    assert line_of(fit(log, "--json")) == (5, [20, 0.1])
+
+
+@pytest.mark.parametrize("line", ["{0}\t{1}\n", '"{0}",{1}\n', "{2} days {3:02}:00:00,{1}\n"])
+def test_a_duration_of_more_than_a_day(fit, line):
+    rows = (line.format(timedelta(hours=h), 36 * h, *divmod(h, 24)) for h in range(0, 60, 5))
+    assert line_of(fit("".join(rows), "--json")) == (12, [0, 0.01])

@@ -84,6 +84,20 @@ def _column(
     return Column(index, " ".join(name.split()), form, example, has_words, (index,), other_names)
 
 
+def _label(neighbours: set[str]) -> str:
+    """Return the name that a sketch prints before each value, as in "Humidity: 50.0"."""
+    label = len(neighbours) == 1 and re.fullmatch(r"([^\W\d][\w()]*)[:=]", min(neighbours))
+    return label[1] if label else ""
+
+
+def _is_a_reading(cell: str, usual: Form) -> bool:
+    """A dashboard's export has "990 W" above "1.01 kW", and that is no column's name."""
+    dress = dress_of(cell)
+    if dress and isinstance(usual, Dress) and dress.unit and usual.unit:
+        return dress.label == usual.label
+    return dress in (BARE, usual)
+
+
 class _Search:
     """Looks for the header and the footer among the top rows of a table."""
 
@@ -112,6 +126,8 @@ class _Search:
             ]
             others = tuple(cells[index] for cells in rivals if index < len(cells))
             name = header[index] if index < len(header) else ""
+            if not header and index:
+                name = _label({cells[index - 1] for cells, forms in body if forms == self._pattern})
             columns.append(_column(index, name, filled, others))
         return Layout(
             _with_times_joined(columns, self._time_format),
@@ -167,7 +183,7 @@ class _Search:
             return False
         if self._is_aligned and len(cells) != len(pattern):
             return False
-        if any(dress_of(cells[index]) in (BARE, pattern[index]) for index in places):
+        if any(_is_a_reading(cells[index], pattern[index]) for index in places):
             return False
         named = [cells[index] for index in places if _NAME.fullmatch(cells[index])]
         return 2 * len(named) >= len(places) and not all(map(is_missing, named))

@@ -19,6 +19,8 @@ _CLOCK = re.compile(
 )
 # 20250301T080000 and 2025-03-01_08-00-00, as in the names of files.
 _WITHOUT_COLONS = re.compile(r"(20\d\d)-?(\d\d)-?(\d\d)[T_](\d\d)-?(\d\d)-?(\d\d)")
+# A duration, as Python and pandas print one: 1 day, 2:00:00.
+_DAYS_AND_HOURS = re.compile(r"(\d{1,3}) days?,? (\d\d?)(?=:\d\d:\d\d)")
 _ENDS_IN_SECONDS = re.compile(r"\d:\d\d:[0-5]\d", re.ASCII)
 _ISO = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d{1,6})?"
 _ALL_ISO = {  # by what the times are told against
@@ -35,6 +37,8 @@ def _split(cell: str) -> tuple[str, re.Match[str] | None]:
         cell = " ".join(cell.split())  # some systems put a narrow space before PM
     if digits := _WITHOUT_COLONS.match(cell):
         cell = "{}-{}-{} {}:{}:{}".format(*digits.groups()) + cell[digits.end() :]
+    if span := _DAYS_AND_HOURS.match(cell):
+        cell = f"{24 * int(span[1]) + int(span[2])}{cell[span.end() :]}"
     clock = _CLOCK.search(cell)
     if not clock:
         return cell, None

@@ -12,11 +12,11 @@ from ..text import TextFile, TextTable
 
 _KEYS_FROM = 20_000  # objects: a radio's log may hear from a sensor only now and then
 _MOST_KEYS = 1000
-# A serial monitor puts a time before the object, and `mosquitto_sub -v` a topic. With a comma
-# after it, the object is a line of an array.
+# A serial monitor puts a time before the object, and `mosquitto_sub -v` a topic. Tasmota's
+# console puts both. With a comma after it, the object is a line of an array.
 _LINE = re.compile(
     r"\s*(?:\[?(?P<received>\d[-\d:.+TZ /]{6,34}[\dZ])\]?(?: ->)? +)?"
-    r"(?:(?P<topic>[\w$][-\w$.]*(?:/[-\w.]+)+) +)?\[?(?P<object>\{)"
+    r"(?:MQT: )?(?:(?P<topic>[\w$][-\w$.]*(?:/[-\w.]+)+)(?: =)? +)?\[?(?P<object>\{)"
 )
 _CLOCK_KEYS = [
     re.compile(r"(?i:received|time(stamp)?|datetime|date|ts|epoch|millis|uptime)(_\w+)?"),
