@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from benchmarks import scenarios
+from benchmarks import log_checks, scenarios
 from streamfit._exact.weights import Weights
 from streamfit._trend.trend import Trend
 
@@ -263,3 +263,71 @@ def test_noise_that_grows_with_the_reading_hides_no_spike_and_makes_none(fit):
     y[40] *= 3
     result = fit(table(x, y), "--model", "exp", "--json").json
     assert (result["warnings"], result["outliers"]) == (["outliers"], [41])
+
+
+@pytest.mark.parametrize(("kind", "seed"), [("bursts", 3019), ("5%", 3006)])
+def test_a_burst_with_a_low_edge_and_a_last_spike_after_an_unlucky_step(fit, kind, seed):
+    x, y, truth = scenarios.spikes(kind, seed)
+    assert fit(table(x, y), "--json").json["outliers"] == sorted(at + 1 for at in truth["bad"])
+
+
+@pytest.mark.parametrize(
+    ("code", "bad"), [(-127, range(70, 100)), (-999, range(0, 100, 2)), (65535, range(60))]
+)
+def test_an_error_code_is_an_outlier_however_long_it_lasts(fit, code, bad):
+    x, y = np.arange(100), 20 + np.arange(100) / 50 + noise(100) / 30
+    y[bad] = code
+    result = fit(table(x, y), "--robust", "--since-change", "--json").json
+    assert result["outliers"] == [at + 1 for at in bad]
+    assert result["coefficients"][1] == approx(slope(x, y, bad))
+
+
+def test_a_reading_that_only_looks_like_an_error_code_stays(fit):
+    x = np.arange(100)
+    assert fit(table(x, -110 - x // 5), "--json").json["outliers"] == []
+
+
+@pytest.mark.parametrize("unset", ["1970-01-01", "2000-01-01"])
+def test_rows_from_before_the_clock_was_set(fit, unset):
+    times = [f"{unset if at < 3 else '2024-03-14'} 00:{at:02}:00" for at in range(40)]
+    result = fit(table(times, tank(40)[1]), "--robust", "--json").json
+    assert result["outliers"] == [1, 2, 3]
+    assert result["coefficients"][1] == approx(-2 / 60, rel=0.02)
+
+
+def test_a_long_pause_is_no_unset_clock(fit):
+    times = [f"{2023 if at < 3 else 2024}-03-14 00:{at:02}:00" for at in range(40)]
+    assert fit(table(times, noise(40)), "--json").json["outliers"] == []
+
+
+def test_a_tank_that_is_filled_every_week(fit):
+    x = np.arange(62)
+    result = fit(table(x, 100 - 10 * (x % 7) + noise(62) / 2), "--since-change", "--json").json
+    assert (result["since"], result["coefficients"][1]) == (57, approx(-10, rel=0.03))
+
+
+@pytest.mark.parametrize(("at", "said"), [(28, True), (99, False)])
+def test_a_refill_too_new_to_tell_from_a_spike_is_said_to_be_possible(fit, at, said):
+    x, y = tank(30, at)
+    y[9] = 0
+    assert ("as at a refill" in fit(table(x, y, header=("day", "l")), "--robust").out) == said
+
+
+@pytest.mark.parametrize("way", [1, -1])
+@pytest.mark.parametrize("y", [[100, 3.567, 0.127, 0.005, 0, 0], [98.9, 4.2, 1.1, 0.9, 1, 1.9]])
+def test_the_steep_end_of_a_short_decay_is_no_spike(fit, y, way):
+    assert fit(table(range(6), y[::way]), "--json").json["outliers"] == []
+
+
+def test_a_short_table_whose_noise_grows_is_accused_only_of_a_real_slip(fit):
+    x, y = log_checks.growing(12, 0)
+    assert fit(table(x, y), "--json").json["outliers"] == []
+    y[8] *= 2
+    assert fit(table(x, y), "--json").json["outliers"] == [9]
+
+
+def test_two_sensors_that_take_turns_with_no_label(fit):
+    x = np.arange(60)
+    rows = table(x, np.where(x % 2, 20, 55 - x / 10) + noise(60) / 20, header=("time", "y"))
+    assert '--where "row % 2 == 1"' in fit(rows).out
+    assert "zigzags" not in fit(rows, "--where", "row % 2 == 1").out

@@ -132,6 +132,7 @@ def test_rounding_or_an_offset_is_not_curvature(fit, model, ys):
     assert fit(rows(X, ys), "--model", model, "--json").json["warnings"] == []
 
 
+@pytest.mark.slow
 def test_noise_is_seldom_called_curved(fit):
     noises = np.random.default_rng(3).normal(0, 1, (100, 30))
     alarms = sum(bool(fit(rows(X, X + noise), "--json").json["warnings"]) for noise in noises)

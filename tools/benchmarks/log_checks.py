@@ -1,7 +1,7 @@
 """How often `streamfit fit` warns of outliers or a change: on clean logs, and on spoiled ones.
 
 Run with `python tools/benchmarks/log_checks.py [FIRST_SEED [RUNS]]`. The checks were tuned on seeds
-below 3000, so the default starts above them.
+below 4000, so the default starts above them.
 """
 
 import math
@@ -128,7 +128,7 @@ def changes(seeds: range) -> None:
             print(f"{kind + ', ' + noise:<24}{100 * len(errors) / len(seeds):>7.0f}{error:>7.0f}")
 
 
-def main(first: int = 3000, runs: int = 20) -> None:
+def main(first: int = 4000, runs: int = 20) -> None:
     for measure in (false_alarms, spikes, changes):
         measure(range(first, first + runs))
 

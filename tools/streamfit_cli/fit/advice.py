@@ -11,6 +11,7 @@ from .rows import Event
 _MOST_LINES = 12
 _LINGERING = 0.6  # from here, the true errors are at least twice the textbook's
 _FEWEST_TO_TELL = 50
+_ALTERNATING, _FEWEST_TO_ALTERNATE, _POOR_R2 = -0.85, 16, 0.9
 
 
 def about_the_rows(analysis: Analysis) -> list[str]:
@@ -32,6 +33,8 @@ def about_the_rows(analysis: Analysis) -> list[str]:
         them = "it" if len(outliers) == 1 else "them"
         lines.append(f"warning: {found}: far from what the other rows suggest.")
         lines.append(f"  The fit includes {them}. Check {them}, or leave {them} out with --robust.")
+    if analysis.rows.ends_in_outlier and analysis.timeline:
+        lines.append("  The newest row is one. If it is real, as at a refill, this trend is over.")
     if "changed" in analysis.warnings:
         last = changes[-1]
         lines.append(f"warning: the log changed: {last.kind.value} at {_where(last, analysis)}.")
@@ -67,6 +70,8 @@ def _about_the_error_bars(analysis: Analysis) -> list[str]:
     fit, lingering = analysis.fit, min(analysis.residuals.lingering, 0.999)
     if not (analysis.curve.basis and analysis.rows.is_log) or analysis.doubts:
         return []
+    if lingering < _ALTERNATING and fit.n >= _FEWEST_TO_ALTERNATE and (fit.r2 or 0) < _POOR_R2:
+        return ['y zigzags from row to row. If two sensors take turns, try --where "row % 2 == 1"']
     if lingering < _LINGERING or fit.n < _FEWEST_TO_TELL or fit.r2 in (None, 1):
         return []
     times = math.sqrt((1 + lingering) / (1 - lingering))

@@ -4,9 +4,11 @@ The suspect is the point whose absence lets some family fit best. It is named on
 far better than any family manages with every point, so a wrong model alone accuses nobody.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import geometric_mean
 
 from .choosing import (
     FAMILIES,
@@ -62,7 +64,20 @@ def mistyped(points: Sequence[Sequence[float]], model: str | None = None) -> Sus
     level = 1 - 0.1 / n**2  # a longer table has more points, and more families, to be unlucky with
     if not beats(without, min(assess(name, table).rss for name in rivals), level):
         return None
+    if not beats(without, _rss_if_noise_grows(table), level):
+        return None
     return _suspect(table, index, without)
+
+
+def _rss_if_noise_grows(table: list[Point]) -> float:
+    """Return the least RSS if noise is a share of y, on the scale of an RSS with even noise."""
+    ys = [y for _, y, _ in table]
+    if not 0 < 3 * min(ys) < max(ys) < 1e12 * min(ys):
+        return math.inf
+    middle = geometric_mean(ys)  # at which the two likelihoods can be compared
+    relative = [(x, y, w * (middle / y) ** 2) for x, y, w in table]
+    scale = sum(w for _, _, w in relative) / sum(w for _, _, w in table)
+    return scale * min(assess(name, relative).rss for name in ("line", "exp", "power"))
 
 
 def _most_in_the_way(name: str, table: list[Point]) -> int:

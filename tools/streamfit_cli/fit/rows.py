@@ -39,6 +39,7 @@ class ChosenRows:
     earlier: Rows | None  # some of them
     outlier_lines: list[int]
     outliers: Rows | None  # some of them
+    ends_in_outlier: bool  # whether the newest row is one
     misplaced_lines: list[int]
 
     @property
@@ -63,6 +64,7 @@ def choose_rows(spool: Spool, findings: Findings, request: Request, time_input: 
         earlier=_earlier(spool, span, findings),
         outlier_lines=spool.lines(outliers),
         outliers=_marked(spool, outliers),
+        ends_in_outlier=order.is_log and (0 if order.newest_first else spool.count - 1) in outliers,
         misplaced_lines=spool.lines(order.misplaced),
     )
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..spool import BLOCK_ROWS, Array, Rows, Selection, Spool
 from .changes import Change, ChangeFinder
+from .faults import before_the_clock_was_set, error_codes
 from .noise import LARGEST
 from .order import Order, find_order
 from .outliers import find_outliers, off_the_plane
@@ -25,7 +26,10 @@ def check(spool: Spool, time_input: int | None, model: str | None, degree: int) 
         order = Order(False)
         if time_input is not None or not several:
             order = find_order(spool, column, time_input is not None)
-        outliers = find_outliers(spool, order, model)
+        faults = error_codes(spool)
+        if time_input is not None:
+            faults = np.union1d(faults, before_the_clock_was_set(spool, column))
+        outliers = find_outliers(spool, order, faults, model)
         if not order.is_log:
             return Findings(order, outliers, [])
         slopes = np.zeros(len(spool.origins))

@@ -38,6 +38,9 @@ def find_jumps(series: Series, y_range: float) -> list[tuple[int, int]]:
     found &= stops <= len(leaps) - steep_end(steps.moves[::-1], steps.sds[::-1])
     for move in (steps.moves[starts - 1], steps.moves[stops]):
         found &= move * direction[starts] < shifts / (3 + stops - starts)
-    if found.sum() > max(5, len(series.y) / _FEWEST_ROWS):  # so many are the signal's pattern
-        return []
+    if found.sum() > max(5, len(series.y) / _FEWEST_ROWS):
+        # So many are the signal's pattern, unless each undoes the drift before it, as refills do.
+        one_way = abs(direction[starts[found]].sum()) == found.sum()
+        if not (one_way and shifts[found].sum() > 2 * np.ptp(series.y)):
+            return []
     return list(zip(starts[found].tolist(), stops[found].tolist(), strict=True))

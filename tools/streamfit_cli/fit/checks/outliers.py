@@ -7,16 +7,18 @@ from ..spool import Array, Rows, Selection, Spool
 from .jumps import find_jumps
 from .noise import LARGEST, outlier_sds, rounding_sd, series_of, spread
 from .order import Order
-from .spikes import find_spikes
+from .spikes import FEWEST_ROWS, find_spikes
 
 _MARGIN_ROWS = 2048  # the longest dropout that is sure to be seen whole
 _SHORT_TABLE = 40
+_FASTEST_DECAY = 50  # the ratio of one step to the next
 
 
-def find_outliers(spool: Spool, order: Order, model: str | None) -> Array:
-    """Return their places, in order. `model` is the name of the curve, if one was chosen."""
-    found = [order.strays]
-    for rows, own in spool.blocks(Selection(0, spool.count, order.misplaced), _MARGIN_ROWS):
+def find_outliers(spool: Spool, order: Order, known: Array, model: str | None) -> Array:
+    """Return their places in order, with those `known`. `model` names the curve, if one is set."""
+    found = [order.strays, known]
+    others = Selection(0, spool.count, np.union1d(order.misplaced, known))
+    for rows, own in spool.blocks(others, _MARGIN_ROWS):
         if rows.inputs.shape[1] > 1:
             far = off_the_plane(rows, spool.count)[0]
         else:
@@ -26,9 +28,9 @@ def find_outliers(spool: Spool, order: Order, model: str | None) -> Array:
                 rows = rows.take(slice(None, None, -1))
             far = find_spikes(series_of(rows.x, rows.y, rows.w), spool.count)
             if spool.count <= _SHORT_TABLE and not len(order.restarts):
-                far = _with_mistyped(rows, far, model)
+                far = _with_mistyped(rows, far, model) & ~_fast_decay(rows.y)
         found.append(rows.places[far & own.holds(rows.places)])
-    return np.sort(np.concatenate(found))
+    return np.unique(np.concatenate(found))
 
 
 def _with_mistyped(rows: Rows, far: Array, model: str | None) -> Array:
@@ -42,6 +44,17 @@ def _with_mistyped(rows: Rows, far: Array, model: str | None) -> Array:
     if not suspect or abs(points[suspect.index][1] - suspect.expected) < 5 * rounding_sd(rows.y):
         return far
     return far | (np.arange(len(far)) == rest[suspect.index])
+
+
+def _fast_decay(y: Array) -> Array:
+    """Pick out two rows at an end that fall by ever smaller steps to a level rest."""
+    steep = np.zeros(len(y), bool)
+    if len(y) >= FEWEST_ROWS:
+        for way in (slice(None), slice(None, None, -1)):
+            first, second = np.diff(y[way][:3])
+            is_level = abs(second) > max(np.ptp(y[way][2:]), 5 * rounding_sd(y))
+            steep[way][:2] = is_level and 2 < first / second < _FASTEST_DECAY
+    return steep
 
 
 def off_the_plane(rows: Rows, total: int) -> tuple[Array, Array]:

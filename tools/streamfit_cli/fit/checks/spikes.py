@@ -154,6 +154,8 @@ def _least_misses(series: Series, accused: Array, sound: Array, sd: Array) -> Ar
     before = np.searchsorted(sound, accused)
     across = _forecast(series, accused, sound[_around(before, count)], 2)
     misses = [miss(across)]
+    # Where one parabola suits both sides there is no step, so a line from afar clears nobody.
+    reach = np.where((across.scatter < 1.5 * sd) & (count > _SHORT_LOG), 1.5, 3)
     for ranks, facing in (
         (before[:, None] - 1 - side, count - before),
         (before[:, None] + side, before),
@@ -167,7 +169,7 @@ def _least_misses(series: Series, accused: Array, sound: Array, sd: Array) -> Ar
         at_an_end = facing < 3
         bent = _forecast(series, accused, neighbours, 2, present)
         bend = at_an_end * 5 * (abs(bent.y - line.y) - 2 * sd * bent.looseness)
-        counts = (present.sum(1) >= 3) & (at_an_end | (line.looseness < 3 * across.looseness))
+        counts = (present.sum(1) >= 3) & (at_an_end | (line.looseness < reach * across.looseness))
         misses.append(np.where(counts, _ONE_SIDED * miss(line, bend), misses[0]))
     return np.maximum(np.min(misses, 0), -np.max(misses, 0))
 
