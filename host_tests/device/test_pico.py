@@ -74,7 +74,7 @@ def test_a_calibrated_monitor_holds_at_most_72_kb(new_pico, fake_board):
     pico.wait(3)
     assert "scale    line, 3 points, tared" in pico.type("monitor")
     assert abs(float(pico.type("monitor.read()"))) < 0.05
-    heap_budget.check(pico.heap_used() - bare, budget_kb=72, today_kb=110)
+    heap_budget.check(pico.heap_used() - bare, budget_kb=72, today_kb=100)
 
 
 def test_broken_settings_give_one_line_and_a_usable_repl(new_pico):
