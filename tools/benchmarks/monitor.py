@@ -104,7 +104,7 @@ def humming(noise: random.Random, hz: float, phase: float, seconds: float) -> fl
 
 def hum_runs(period_ms: int, count: int) -> Iterator[bool]:
     """Yield whether each run of 60 samples misleads. The hum beats in 100 to 1,000 samples."""
-    pico = power_up(**BOTH | {"noise": None}, period_ms=period_ms)
+    pico = power_up(pin=26, average=8, robust=True, since_change=True, period_ms=period_ms)
     for seed in range(count):
         chance = random.Random(seed)
         hz = (50, 60)[seed % 2] + chance.choice((-1, 1)) * chance.uniform(1, 10) / period_ms
