@@ -17,7 +17,7 @@ def test_watch_and_mpremote_read_the_fit_and_leave_the_board_sampling(flashed):
     rig.pico.wait(15)
     first = json.loads(rig.streamfit("watch", "--once", "--json").stdout)
     keys = "n value unit slope slope_interval clipped skipped missed warnings"
-    assert set(first) >= set(keys.split())
+    assert list(first)[:9] == keys.split()
     assert first["slope_interval"][0] < -0.01 < first["slope_interval"][1] < -0.0098
     assert first["value"] == pytest.approx(3 - 0.01 * rig.pico.seconds, abs=0.02)
     assert (first["unit"], first["missed"], first["warnings"]) == ("V", 0, [])

@@ -206,7 +206,7 @@ def test_single_precision_leaves_out_the_same_spikes_and_finds_the_same_changes(
 
 def test_a_saved_trend_with_spikes_a_change_and_an_alarm_still_opens():
     """It fell by 2 a second from 900, twice, with a spike at 120 s and one still held at 149."""
-    shutil.copy(Path(__file__).with_name("golden") / "1" / "streamfit-refilled.trend", ".")
+    shutil.copy(Path(__file__).with_name("golden") / "2" / "streamfit-refilled.trend", ".")
     monitor = Monitor(lambda: 800, name="refilled", **BOTH)
     alarm = monitor.alarm(below=850)
     assert monitor.restore() and alarm.active

@@ -83,21 +83,25 @@ class Status:
         ]
 
     def document(self) -> "dict[str, Any]":
-        keys = "value", "unit", "missed", "errors", "error", "running", "name", "slow_path"
-        document = {key: self.facts.get(key) for key in keys}
-        document.update(
-            n=self.n,
-            slope=self.slope,
-            slope_interval=self.slope_interval and list(self.slope_interval),
-            clipped=self.clipped,
-            skipped=self.skipped,
-            spikes=self.spikes,
-            span_s=(self.view.end - self.view.start) / 1000,
-            since_change=self.since_change,
-            age_s=self.facts["age_ms"] / 1000,
-            alarms=self.facts.get("alarms", []),
-            warnings=[name for name, _ in self.warnings],
-        )
+        facts = self.facts
+        document = {
+            "n": self.n,
+            "value": facts["value"],
+            "unit": facts["unit"],
+            "slope": self.slope,
+            "slope_interval": self.slope_interval and list(self.slope_interval),
+            "clipped": self.clipped,
+            "skipped": self.skipped,
+            "missed": facts["missed"],
+            "warnings": [name for name, _ in self.warnings],
+            "spikes": self.spikes,
+            "span_s": (self.view.end - self.view.start) / 1000,
+            "since_change": self.since_change,
+            "age_s": facts["age_ms"] / 1000,
+            "alarms": facts.get("alarms", []),
+        }
+        for key in "errors", "error", "running", "name", "slow_path":
+            document[key] = facts.get(key)
         if self._settles:
             curve = self._curve()[0]
             document.update(final=curve and curve.final, tau=curve and curve.tau)
