@@ -146,7 +146,7 @@ def test_a_power_cut_at_any_point_of_a_save(new_pico, fake_board, monkeypatch):
         pico.from_board.clear()
         pico.to_board.extend(b"monitor.calibration.undo()\x04")
         while not pico.from_board.endswith(b"\x04\x04>"):
-            pico.wait(0.002)
+            pico.wait(0.001)
             cuts.append(bytes(flash) if not cuts or cuts[-1] != bytes(flash) else cuts[-1])
     assert len(cuts) >= 50
 

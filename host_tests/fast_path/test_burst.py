@@ -215,16 +215,16 @@ def test_a_bad_argument_is_named(bench, arguments, message):
 
 @pytest.mark.parametrize("machine", ["Raspberry Pi Pico2 with RP2350", "ESP32S3 module"])
 def test_another_chip_is_refused(monkeypatch, machine):
-    from streamfit.device import _timers, burst
+    from streamfit.device import _board, burst
 
-    monkeypatch.setattr(_timers, "MACHINE_NAME", machine)
+    monkeypatch.setattr(_board, "MACHINE_NAME", machine)
     with pytest.raises(OSError, match=f"needs an RP2040, not {machine}"):
         burst(26, 100)
 
 
 def test_a_pico_w_keeps_its_radios_pin(monkeypatch):
-    from streamfit.device import _timers, burst
+    from streamfit.device import _board, burst
 
-    monkeypatch.setattr(_timers, "MACHINE_NAME", "Raspberry Pi Pico W with RP2040")
+    monkeypatch.setattr(_board, "MACHINE_NAME", "Raspberry Pi Pico W with RP2040")
     with pytest.raises(ValueError, match="26 to 28, not 29"):
         burst(29, 100)

@@ -36,7 +36,8 @@ def test_spikes_are_named_and_stay_in_the_fit_until_asked(command):
     assert (plain.json["warnings"], plain.json["outliers"]) == (["outliers"], [8, 13])
     assert plain.json["coefficients"][1] == approx(-29.13, abs=0.005)
     assert plain.json["when"]["interval"] is None
-    assert "lines 8 and 13" in plain.err and "--robust" in plain.err
+    words = command(LOGS / "scale_spikes.csv").out
+    assert "lines 8 and 13" in words and "--robust" in words
     robust = command(LOGS / "scale_spikes.csv", "--robust", "--json").json
     assert robust["coefficients"][1] == approx(0.019862868)
     assert (robust["warnings"], robust["outliers"], robust["dropped"]) == ([], [8, 13], 2)
@@ -117,7 +118,8 @@ def test_a_refill(command):
     plain = command(LOGS / "tank_top_up.csv", "--when", "200", "--json")
     assert (plain.json["warnings"], plain.json["when"]["interval"]) == (["changed"], None)
     assert plain.json["coefficients"][1] == approx(13.96, abs=0.005)
-    assert "line 17" in plain.err and "--since-change" in plain.err
+    words = command(LOGS / "tank_top_up.csv").out
+    assert "line 17" in words and "--since-change" in words
     since = command(LOGS / "tank_top_up.csv", "--since-change", "--when", "200", "--json").json
     assert (since["since"], since["n"], since["dropped"]) == (17, 15, 15)
     assert since["coefficients"][1] == approx(-11.346429)

@@ -28,7 +28,7 @@ def fuzz(seeds: "list[bytes]", rounds: int) -> "tuple[int, int]":
         try:
             fit = state.fit()
             repr(fit)
-            fit.inverse_interval(10)
+            (fit.crossing_interval if hasattr(fit, "tau") else fit.inverse_interval)(10)
         except streamfit.FitError:
             pass
     return loaded, rounds - loaded

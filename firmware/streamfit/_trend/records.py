@@ -61,7 +61,7 @@ def restore(trend: "Trend", marks: "Any", notes: "Any" = None) -> None:
         trend.buckets.since, trend.restarts = since and _whole(since), _whole(restarts)
         trend.last, *quantum = _plain(quantum)
         trend.quantum = Quantum(*quantum)
-        trend.use(gate and Gate(trend.quantum, _whole(gate[0]), *_plain(gate[1])))
+        trend.gate = gate and trend.tuned(Gate(trend.quantum, _whole(gate[0]), *_plain(gate[1])))
         trend.held = [Sample(*_plain(sample)) for sample in held]
         trend.spike_harm, trend.jump_harm = (Harm(*_plain(harm)) for harm in harms)
     trend.buckets = trend.buckets.rebuilt(marks_from(marks))

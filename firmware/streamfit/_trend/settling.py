@@ -43,6 +43,8 @@ def fit_settling(
     y_unit = ratio(1, 1, bits + total.exponents[2])
     span = difference(end, start)
     buckets = [_bucket(part, total, start, span, bits) for part in parts]
+    if not all([-0.1 < bucket.time < 1.1 and bucket.spread < 1 for bucket in buckets]):
+        raise FitError("the sums are impossible: they hold samples from outside their run")
 
     ones: list[float] = []
     times: list[float] = []

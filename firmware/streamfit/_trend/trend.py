@@ -90,11 +90,11 @@ class Trend:
         self.buckets.add(time, None)
         self.buckets.clipped += 1
 
-    def use(self, gate: "Gate | None") -> None:
-        if gate:
-            gate.move_origin(self.origin)
-            gate.rest = 0 if self._revise else _REST
-        self.gate = gate
+    def tuned(self, gate: Gate) -> Gate:
+        """Return a new or restored gate, set to this trend's origin and pace."""
+        gate.move_origin(self.origin)
+        gate.rest = 0 if self._revise else _REST
+        return gate
 
     def marks(self) -> "Marks":
         """Return the marks as they would be if no more samples came."""
@@ -153,8 +153,7 @@ class Trend:
         gate, kept, held, harm = self._screened(marks, samples)
         if kept is not marks:
             buckets = buckets.rebuilt(kept)
-        self.held, self.buckets, self.spike_harm = held, buckets, harm
-        self.use(gate)
+        self.held, self.gate, self.buckets, self.spike_harm = held, gate, buckets, harm
 
     def _screened(
         self, marks: "Marks", samples: "list[Sample]"
@@ -163,6 +162,7 @@ class Trend:
         if len(samples) < _FEWEST:
             return None, marks, [], self.spike_harm
         gate, misses = seeded(samples, self.quantum)
+        gate = self.tuned(gate)
         if self._settling:  # a curve leaves its chord at both ends
             for end, inwards in (0, 1), (-1, -1):
                 while misses[end] and misses[end + inwards]:
@@ -187,8 +187,7 @@ class Trend:
         if self._revise:
             dropped = [self.robust and miss > 0 for miss in misses]
             buckets = self._revise.relearned(buckets, held, dropped, self.origin)
-        self.held, self.buckets = [], buckets
-        self.use(gate)
+        self.held, self.gate, self.buckets = [], self.tuned(gate), buckets
         if self.since_change:
             self.restarts += self._revise.restart_at_move(buckets, self.quantum.size, first)
         elif first.harm:

@@ -67,8 +67,10 @@ class _Rp2Adc(Sensor):
             self._alike, self._level = min(self._alike + 3, 20), first
         elif self._alike:
             self._alike -= 1
-        quiet = squares - total * total // self._average <= self._quiet
-        self.weight = 1 if quiet else self._weigh(total, squares)
+        if squares - total * total // self._average <= self._quiet:
+            self.weight = 1
+        else:
+            self.weight = self._weigh(total, squares)
         return first + total / self._average if total else first
 
     def converted(self, raw: float, units: str) -> float:

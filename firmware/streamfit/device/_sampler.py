@@ -91,7 +91,9 @@ class Sampler:
             return False
         try:
             self.busy = True
-            (self._resume or self._new_samples())(dt_ms)
+            resume, self._resume = self._resume or self._new_samples(), None
+            resume(dt_ms)
+            self._resume = resume  # not after an exception, which ends a generator
         finally:
             self.busy = False
         return True
@@ -115,8 +117,7 @@ class Sampler:
     def _new_samples(self) -> "Any":
         samples = self._samples()
         next(samples)
-        self._resume = samples.send
-        return self._resume
+        return samples.send
 
     def _samples(self) -> "Generator[None, int | None, None]":
         """Take a sample for each dt_ms that is sent.
@@ -161,21 +162,14 @@ class Sampler:
                     self.dead_run = min(self.dead_run + (1 if sensor.dead else -1), 20)
                 if self.alarms:
                     self.alarms.check(clock.step, None if self.unlearned or sensor.dead else value)
-        except BaseException as error:
-            self._resume = None
-            self._cut_short(error)
-            raise
-
-    def _cut_short(self, error: BaseException) -> None:
-        clock = self.clock
-        took = clock.now() - clock.origin - clock.time
-        if isinstance(error, Exception):
+        except Exception as error:  # the clock's, or no memory
             self._fail(error, 1)
-        elif (
-            isinstance(error, KeyboardInterrupt)
-            and took > _HUNG_MS + 2 * self.settings["period_ms"]
-        ):
-            self._give_up()
+            raise
+        except KeyboardInterrupt:
+            clock = self.clock
+            if clock.now() - clock.origin - clock.time > _HUNG_MS + 2 * self.settings["period_ms"]:
+                self._give_up()
+            raise
 
     def _not_learned(self, value: "float | None", why: str, count: int) -> None:
         self.value, self.unlearned = value, why

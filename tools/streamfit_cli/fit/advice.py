@@ -14,7 +14,7 @@ _FEWEST_TO_TELL = 50
 _ALTERNATING, _FEWEST_TO_ALTERNATE, _POOR_R2 = -0.85, 16, 0.9
 
 
-def about_the_rows(analysis: Analysis) -> list[str]:
+def about_the_rows(analysis: Analysis, as_json: bool) -> list[str]:
     """Return what was left out on request, and what perhaps should have been."""
     request, outliers, changes = (
         analysis.request,
@@ -29,6 +29,9 @@ def about_the_rows(analysis: Analysis) -> list[str]:
     found = f"{counted(len(outliers), 'outlier')}, at {_listed(outliers)}"
     if request.robust:
         lines.append(f"left out {found}" if outliers else "no outliers were found")
+    restarted = any(change.kind is Kind.RESTART for change in changes)
+    if as_json and not restarted:  # the JSON holds the warnings, but no fault of the file's clock
+        return lines
     if "outliers" in analysis.warnings:
         them = "it" if len(outliers) == 1 else "them"
         lines.append(f"warning: {found}: far from what the other rows suggest.")
@@ -41,7 +44,7 @@ def about_the_rows(analysis: Analysis) -> list[str]:
         for kind in Kind:
             if earlier := [change.line for change in changes[:-1] if change.kind is kind]:
                 lines.append(f"  Before that, {kind.value} at {_listed(sorted(earlier))}.")
-        if any(change.kind is Kind.RESTART for change in changes):
+        if restarted:
             lines.append(
                 "  A reboot, a counter that wraps, or two runs in one file make x fall back."
             )

@@ -124,7 +124,7 @@ def fit(
     lines = report.ranking_in_words(analysis) + result + samples.remarks()
     if crossing and not as_json:
         lines += report.crossing_in_words(samples, analysis, crossing)
-    lines += advice.about_the_rows(analysis)
+    lines += advice.about_the_rows(analysis, as_json)
     if not as_json:
         lines += advice.about_the_curve(analysis)
     if is_for_people:
