@@ -4,6 +4,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 PYTEST := $(BIN)/pytest --numprocesses auto --maxschedchunk 1
 RUNTIMES := $(BIN)/python -m streamfit_cli.emulator.runtimes
+PYTHON_HEADERS = $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_path("include"))')
 PORTS := rp2 esp32
 
 .PHONY: demo test test-quick test-chips test-install lint bench runtimes
@@ -47,6 +48,16 @@ runtimes: .venv/has-emulator
 
 .venv/has-%: pyproject.toml constraints.txt | .venv/pyvenv.cfg
 	$(PIP) --editable '.[$*]'
+	@touch $@
+
+# rp2040py's wheel is built for Python's stable ABI. Built for this Python, it is thrice as fast.
+.venv/has-emulator: pyproject.toml constraints.txt | .venv/pyvenv.cfg
+	$(PIP) --editable '.[emulator]'
+	@if echo '#include <Python.h>' | cc -E -I"$(PYTHON_HEADERS)" - >/dev/null 2>&1; then \
+	  echo "Compiling the emulator. This happens once, and takes a minute or two."; \
+	  CPPFLAGS=-Wp,-UPy_LIMITED_API $(PIP) --force-reinstall --no-deps --no-cache-dir \
+	    --no-binary rp2040py rp2040py || echo "That failed, so its slower wheel stays."; \
+	fi
 	@touch $@
 
 .venv/stubs-%: constraints.txt | .venv/pyvenv.cfg
