@@ -46,11 +46,12 @@ class _StandIn:
 
 
 __all__ = ["FitError"]
-for name in (_TABLE + _FUNCTIONS).splitlines():
-    name = name.split()[0]
+for row in (_TABLE + _FUNCTIONS).splitlines():
+    hasattr(builtins, row.split()[0])  # MicroPython interns the name, and then keeps no second copy
+    name = row.split()[0]
     __all__.append(name)
     if _ON_1_25:
         setattr(
             sys.modules[__name__] if name.islower() else builtins, name, _StandIn(__getattr__, name)
         )
-del name, sys
+del name, row, sys

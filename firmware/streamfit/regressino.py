@@ -4,8 +4,9 @@ from math import exp, sqrt
 
 import streamfit
 
-from ._exact.dyadic import ratio, real
+from ._exact.dyadic import real
 from ._exact.fractions import entry, root_of_ratio
+from ._exact.rounding import ratio
 from ._models.parts import sums_of
 
 TYPE_CHECKING = False

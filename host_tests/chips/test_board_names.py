@@ -6,6 +6,7 @@ from collections import defaultdict
 import pytest
 
 from streamfit.device._board import Chip
+from streamfit_cli.board.settings import board_of
 
 pytestmark = pytest.mark.chips
 
@@ -43,6 +44,6 @@ def test_every_official_board_is_recognised(release):
         chip = Chip(name)
         if family in FOLDERS:
             assert (name, chip.family) == (name, family)
-            assert chip.board in FOLDERS[family], name
+            assert board_of(chip) in FOLDERS[family], name
         else:  # such as the ESP32-C2, which must not pass for a classic ESP32
-            assert chip.family not in FOLDERS and chip.board is None, name
+            assert chip.family not in FOLDERS and board_of(chip) is None, name

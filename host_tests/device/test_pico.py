@@ -19,6 +19,10 @@ for size in (2000, 500):  # a small file lives in its folder's own block
     except OSError:
         pass
 """
+POINTS_AND_WARNINGS = """
+c = monitor.calibration
+print(len(c.points), [line for line in repr(c).splitlines() if line.startswith("warning")])
+"""
 
 
 def firmware(**settings):
@@ -62,6 +66,14 @@ def test_no_tick_is_missed_and_the_repl_answers(new_pico, period_ms, seconds, se
     samples = conversions[::8]  # timed by the emulator, not by the monitor
     assert (n, missed) == (len(samples), 0)
     assert n - 1 == round((samples[-1] - samples[0]) * 1000 / period_ms) > 150
+
+
+def test_a_bare_monitor_holds_at_most_52_kb(new_pico):
+    noise = random.Random(1)
+    pico = new_pico(firmware(noise=60), signal=lambda s: 1 + noise.gauss(0, 0.002))
+    pico.wait(5)
+    assert pico.heap_used() - new_pico().heap_used() <= 52 * 1024
+    assert int(pico.run("print(monitor.n)")) > 40
 
 
 def test_a_calibrated_monitor_holds_at_most_72_kb(new_pico, fake_board):
@@ -154,6 +166,6 @@ def test_a_power_cut_at_any_point_of_a_save(new_pico, fake_board, monkeypatch):
     for image in dict.fromkeys(cuts):
         flash[:] = image
         pico.power_cycle()
-        found.append(pico.run("c = monitor.calibration; print(len(c.points), monitor.warnings)"))
+        found.append(pico.run(POINTS_AND_WARNINGS))
     assert (found[0], found[-1]) == ("3 []\n", "2 []\n")
     assert len(found) > len(set(found)) == 2

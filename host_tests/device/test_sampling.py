@@ -69,6 +69,18 @@ def test_ticks_that_fall_off_the_queue_are_missed_and_late_ones_are_not(
     assert monitor.n + lost == 20 + stall_ms // 100
 
 
+@pytest.mark.parametrize("stall_ms, lost", [(20, 0), (40, 8)])
+def test_a_fast_monitor_makes_up_for_a_pause_as_long_as_a_collection(
+    fake_board, clock, stall_ms, lost
+):
+    fake_board()
+    monitor = Monitor(26, period_ms=2)
+    monitor.start()
+    clock.stall(stall_ms)
+    clock.sleep_ms(100)
+    assert (monitor.missed, monitor.n + lost) == (lost, 50 + stall_ms // 2)
+
+
 def test_a_tick_during_a_foreground_reading_is_missed_not_nested(fake_board, clock):
     fake_board()
     depth, slow = [], [False]

@@ -113,6 +113,23 @@ def test_memory_does_not_grow_with_the_samples(bench):
     assert 16_384 < int(short) < 18_000 and int(long) - int(short) < 128
 
 
+def test_a_heap_in_pieces_gets_a_smaller_ring(bench):
+    bench.run("burst(26, 2)")  # to load its code
+    output = bench.run("""
+        gc.collect()
+        pieces = [None] * 50
+        try:
+            for i in range(50):
+                pieces[i] = bytearray(6000)
+        except MemoryError:
+            for i in range(0, 50, 2):
+                pieces[i] = None
+        show(burst(26, 5000, rate_hz=400_000))
+        del pieces
+    """)
+    bench.check_fit(output, 5000, Fraction(1, 400_000))
+
+
 DURING_A_BURST = """
     from machine import mem32
     def meddle(timer):

@@ -5,7 +5,7 @@ No other file of the command imports it, so a move inside the library changes th
 
 from streamfit._exact.student import quantile
 from streamfit._exact.sums import Sums, empty, limit_bits, merged
-from streamfit._models import Basis
+from streamfit._models.basis import Basis
 from streamfit._models.equation import centred, equation_of
 from streamfit._models.fit import Fit
 from streamfit._models.kinds import check_name, model_named, names_in_words

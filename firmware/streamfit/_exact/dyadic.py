@@ -1,8 +1,8 @@
-"""Between floats and exact integers. Every int and float is a pair: mantissa * 2**exponent."""
+"""From floats to exact integers. Every int and float is a pair: mantissa * 2**exponent."""
 
 from math import frexp, isfinite, ldexp
 
-from . import MICROPYTHON, FitError
+from . import MICROPYTHON
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,9 +12,8 @@ if TYPE_CHECKING:
 
 PRECISION = 24 if ldexp(1, 24) + 1 == ldexp(1, 24) else 53
 MAX_INT_BITS = 2048 if MICROPYTHON else 16384
-_TOP_EXPONENT, _BOTTOM_EXPONENT = (128, -149) if PRECISION == 24 else (1024, -1074)
 # The Pico flushes subnormals to zero, so single precision does the same everywhere.
-_SMALLEST = ldexp(1, -126) if PRECISION == 24 else 0.0
+SMALLEST = ldexp(1, -126) if PRECISION == 24 else 0.0
 
 
 def _search_bit_length(n: int) -> int:
@@ -47,7 +46,7 @@ def real(value: "Any", name: str) -> float:
     if kind is float:
         if not isfinite(value):
             raise ValueError("%s must be finite, not %r" % (name, value))
-        return value if abs(value) >= _SMALLEST else 0.0
+        return value if abs(value) >= SMALLEST else 0.0
     if kind is int:
         if abs(value) >> MAX_INT_BITS:
             raise ValueError("%s is %s: the limit is %d" % (name, shown(value), MAX_INT_BITS))
@@ -59,6 +58,15 @@ def real(value: "Any", name: str) -> float:
 
         return real(int_or_float(value, name, MAX_INT_BITS), name)
     raise TypeError("%s must be a number, not %s" % (name, shown(value)))
+
+
+def whole(value: "Any", name: str, low: int, high: int) -> int:
+    number = real(value, name)
+    if not low <= number <= high or number != int(number):
+        raise ValueError(
+            "%s must be a whole number from %d to %d, not %s" % (name, low, high, shown(value))
+        )
+    return int(number)
 
 
 def lossless(value: "Any", name: str) -> "Any":
@@ -78,34 +86,3 @@ def split(value: "Any", name: str) -> "Pair":
     mantissa = int(ldexp(fraction, PRECISION))
     zeros = frexp(mantissa & -mantissa)[1] - 1  # without them, 0.5 widens a sum by 1 bit, not 24
     return mantissa >> zeros, exponent - PRECISION + zeros
-
-
-def ratio(top: int, bottom: int, exponent: int = 0) -> float:
-    """Return the float nearest to top / bottom * 2**exponent."""
-    if not top:
-        return 0.0
-    shift = PRECISION + 2 + bit_length(bottom) - bit_length(top)
-    negative = (top < 0) != (bottom < 0)
-    if negative:
-        top = -top
-    quotient, rest = divmod(top << shift, bottom) if shift > 0 else divmod(top, bottom << -shift)
-    size = nearest(quotient, rest, exponent - shift)
-    return -size if negative else size
-
-
-def nearest(mantissa: int, rest: int, exponent: int) -> float:
-    """Round a mantissa with a few spare bits, ties to even. A nonzero `rest` lies below them."""
-    spare = 1
-    while mantissa >> PRECISION + spare:
-        spare += 1
-    bits = PRECISION + spare
-    if exponent + spare < _BOTTOM_EXPONENT:
-        spare = _BOTTOM_EXPONENT - exponent
-    kept = mantissa >> spare - 1
-    if kept & 1 and (rest or kept & 2 or kept << spare - 1 != mantissa):
-        kept += 1
-    kept >>= 1
-    if bits + exponent + (kept >> PRECISION) > _TOP_EXPONENT:
-        raise FitError("the result is too large for a float: shift or rescale x or y")
-    size = ldexp(kept, exponent + spare)
-    return size if size >= _SMALLEST else 0.0

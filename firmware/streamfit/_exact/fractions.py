@@ -2,12 +2,11 @@
 
 from math import sqrt
 
-from .dyadic import PRECISION, bit_length, nearest, ratio, real, shown, split
+from .dyadic import PRECISION, bit_length, split
+from .rounding import nearest, ratio
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from .dyadic import Pair
     from .sums import Sums
 
@@ -15,15 +14,6 @@ if TYPE_CHECKING:
 def entry(sums: "Sums", i: int, j: int) -> int:
     """Return S[i][j] as an integer, for i <= j."""
     return sums.values[i * len(sums.exponents) - i * (i + 1) // 2 + j]
-
-
-def whole(value: "Any", name: str, low: int, high: int) -> int:
-    number = real(value, name)
-    if not low <= number <= high or number != int(number):
-        raise ValueError(
-            "%s must be a whole number from %d to %d, not %s" % (name, low, high, shown(value))
-        )
-    return int(number)
 
 
 def shifted(n: int, bits: int) -> int:

@@ -1,12 +1,12 @@
 """How far the samples lie from a solution, and so how well it is known."""
 
-from .dyadic import ratio
 from .fractions import entry, root_of_ratio
+from .rounding import ratio
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .dyadic import Pair
-    from .sums import Solution
+    from .solution import Solution
 
 
 def residual_sd(solution: "Solution", divisor: int) -> "float | None":

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .._exact.tally import Tally
-    from . import Basis
+    from .basis import Basis
 
 
 def forget(tally: "Tally", sample: "tuple[Any, float, float]") -> None:

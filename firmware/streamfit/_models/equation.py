@@ -7,8 +7,9 @@ equation is then written about a round x in the middle of the data, with the dig
 from math import floor, log
 
 from .._exact import FitError
-from .._exact.dyadic import PRECISION, ratio, split
+from .._exact.dyadic import PRECISION, split
 from .._exact.fractions import entry, root_of_ratio
+from .._exact.rounding import ratio
 from .parts import parts_of
 
 TYPE_CHECKING = False
@@ -16,8 +17,9 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .._exact.dyadic import Pair
-    from .._exact.sums import Solution, Sums
-    from . import Basis
+    from .._exact.solution import Solution
+    from .._exact.sums import Sums
+    from .basis import Basis
 
     Decimal = tuple[int, int]  # digits / 10**places
 

@@ -1,14 +1,14 @@
 """A fitted curve. Each number is worked out exactly when asked for, and rounded once."""
 
-from .._exact.dyadic import ratio
-from .._exact.sums import height, solve
+from .._exact.rounding import ratio
+from .._exact.solution import height, solve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from .._exact.sums import Sums
-    from . import Basis
+    from .basis import Basis
 
 
 class Fit:

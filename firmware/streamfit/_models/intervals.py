@@ -3,18 +3,19 @@
 from math import sqrt
 
 from .._exact import FitError
-from .._exact.dyadic import ratio, real, shown
+from .._exact.dyadic import real, shown
+from .._exact.rounding import ratio
 from .._exact.scatter import residual_sd, stderr
+from .._exact.solution import height
 from .._exact.student import quantile
-from .._exact.sums import height
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
     from .._exact.dyadic import Pair
-    from .._exact.sums import Solution
-    from . import Basis
+    from .._exact.solution import Solution
+    from .basis import Basis
 
     Interval = tuple[float, float] | None
 

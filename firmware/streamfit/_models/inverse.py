@@ -8,17 +8,18 @@ from collections import namedtuple
 from math import sqrt
 
 from .._exact import FitError
-from .._exact.dyadic import PRECISION, bit_length, ratio, real, shown
+from .._exact.dyadic import PRECISION, bit_length, real, shown
 from .._exact.fractions import entry, ratio_from, root_of_ratio, shifted
-from .._exact.sums import height
+from .._exact.rounding import ratio
+from .._exact.solution import height
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from .._exact.dyadic import Pair
-    from .._exact.sums import Solution
-    from . import Basis
+    from .._exact.solution import Solution
+    from .basis import Basis
 
 _GRID_BITS = PRECISION + 16  # steps in one standard deviation of u
 _REACH_BITS = 24  # the search covers this many doublings of that deviation, each way

@@ -3,7 +3,7 @@
 from .._exact import MICROPYTHON
 from .._exact.tally import Tally
 from .._exact.weights import Weights
-from . import Basis
+from .basis import Basis
 from .fit import Fit
 
 TYPE_CHECKING = False

@@ -1,9 +1,8 @@
 """The plane, y = b0 + b1 x[0] + b2 x[1] + ..."""
 
 from .._exact import MICROPYTHON
-from .._exact.dyadic import shown, split
-from .._exact.fractions import whole
-from . import Basis
+from .._exact.dyadic import shown, split, whole
+from .basis import Basis
 from .model import Model
 
 TYPE_CHECKING = False

@@ -4,17 +4,19 @@ A plain name on a public class would be public for ever. So their parts have pri
 this file alone reads them.
 """
 
-from .._exact.dyadic import ratio
-from .._exact.sums import height, limit_bits, merged
+from .._exact.rounding import ratio
+from .._exact.solution import height
+from .._exact.sums import limit_bits, merged
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from .._exact.sums import Solution, Sums
+    from .._exact.solution import Solution
+    from .._exact.sums import Sums
     from .._exact.tally import Tally
-    from . import Basis
+    from .basis import Basis
 
 
 def is_model(value: object) -> bool:

@@ -3,7 +3,7 @@
 from .._exact import MICROPYTHON
 from .._exact.dyadic import lossless, shown, split
 from .._exact.fractions import minus
-from . import Basis
+from .basis import Basis
 from .model import Model
 
 TYPE_CHECKING = False

@@ -1,8 +1,9 @@
 """Straight lines joined at exact points, with the first and the last going on for ever."""
 
 from .._exact import FitError
-from .._exact.dyadic import ratio, shown, split
+from .._exact.dyadic import shown, split
 from .._exact.fractions import minus, ratio_from
+from .._exact.rounding import ratio
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

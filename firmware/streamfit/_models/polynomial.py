@@ -1,8 +1,8 @@
 """The polynomial, y = b0 + b1 x + ... + bd x^d."""
 
 from .._exact import MICROPYTHON
-from .._exact.fractions import whole
-from . import Basis
+from .._exact.dyadic import whole
+from .basis import Basis
 from .model import Model
 
 TYPE_CHECKING = False

@@ -1,7 +1,7 @@
 """The fit of a line's sums, in other units than those that they were kept in."""
 
 from .._exact.sums import Sums
-from . import Basis
+from .basis import Basis
 from .fit import Fit
 
 

@@ -5,11 +5,13 @@ The buckets are exact, and the curve that is fitted to them is not.
 """
 
 from .._exact import FitError
-from .._exact.dyadic import PRECISION, ratio, shown, split
+from .._exact.dyadic import PRECISION, shown, split
 from .._exact.fractions import shifted
+from .._exact.rounding import ratio
 from .._exact.sums import Sums, empty
 from .._exact.weights import Weights
-from .._trend.buckets import Buckets, Mark, parts
+from .._trend.buckets import Buckets, Mark
+from .._trend.spans import parts
 from .model import Learner
 
 TYPE_CHECKING = False

@@ -7,8 +7,9 @@ last point, the line that ends there goes on.
 from collections import namedtuple
 
 from .._exact import MICROPYTHON, FitError
-from .._exact.dyadic import lossless, ratio, real, shown, split
+from .._exact.dyadic import lossless, real, shown, split
 from .._exact.fractions import minus, root_of_ratio
+from .._exact.rounding import ratio
 from .._exact.sums import Sums, empty, merged
 from .._exact.weights import Weights
 from .model import Learner

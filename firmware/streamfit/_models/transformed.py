@@ -4,7 +4,7 @@ from math import exp, log
 
 from .._exact import FitError
 from .._exact.dyadic import PRECISION, real, shown, split
-from . import Basis
+from .basis import Basis
 from .model import Model
 from .polynomial import Powers
 

@@ -1,8 +1,8 @@
 """The fit of the latest samples, kept by removing the oldest one exactly."""
 
 from .._exact import MICROPYTHON
-from .._exact.dyadic import bit_length, lossless, shown
-from .._exact.fractions import entry, whole
+from .._exact.dyadic import bit_length, lossless, shown, whole
+from .._exact.fractions import entry
 from .._exact.sums import Sums, empty, units
 from .fit import Fit
 from .model import Learner, Model
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-    from . import Basis
+    from .basis import Basis
     from .model import Numbers
     from .ring import Ring
 

@@ -7,7 +7,7 @@ them, so it measures the noise on a bucket's time scale, however correlated that
 
 from .._exact.dyadic import split
 from .._exact.fractions import shifted
-from .buckets import aligned
+from .spans import aligned
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,9 +6,10 @@ buckets are nearly independent, and they also show whether the trend is straight
 
 from math import sqrt
 
-from .._exact.dyadic import bit_length, ratio
+from .._exact.dyadic import bit_length
 from .._exact.fractions import root_of_ratio
-from .buckets import aligned
+from .._exact.rounding import ratio
+from .spans import aligned
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,8 +8,9 @@ from collections import namedtuple
 from math import exp, log, sqrt
 
 from .._exact import FitError
-from .._exact.dyadic import ratio, real, shown, split
+from .._exact.dyadic import real, shown, split
 from .._exact.fractions import minus
+from .._exact.rounding import ratio
 from .._exact.student import quantile
 
 TYPE_CHECKING = False

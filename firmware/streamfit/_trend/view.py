@@ -3,9 +3,11 @@
 from math import exp
 
 from .._exact import FitError
-from .._exact.dyadic import ratio, split
+from .._exact.dyadic import split
 from .._exact.fractions import root_of_ratio
-from .buckets import parts, total
+from .._exact.rounding import ratio
+from .buckets import total
+from .spans import parts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,49 +11,34 @@ if TYPE_CHECKING:
     from typing import Any
 
 _TOP = 65535  # of read_u16()
-_TOP_COUNTS = {"counts10": 1023, "counts12": 4095, "counts16": _TOP}
 
 
-def steps_from(first: int, read: "Any", count: int, found: "Any") -> int:
-    """Take more readings, and return the sum of their steps from the first.
-
-    `found` gets the sum of their squares, as found[0] * 4096 + found[1], then whether one railed.
-    """
-    total = squares = found[2] = 0
-    while count:
-        step = read()
-        if step == _TOP or not step:
-            found[2] = 1
-        step -= first
-        total += step
-        squares += step * step
-        count -= 1
-    found[1] = squares
-    return total
-
-
-class _Rp2Adc(Sensor):
+class Adc(Sensor):
     """Its raw unit is the count of read_u16()."""
 
     unit = "V"
-    _VOLTS_PER_RAW = 3.3 / _TOP
+    volts_per_raw = 3.3 / _TOP
     _STEP = 16
+    _LABEL = "GP%(pin)d"
 
-    def __init__(self, adc: "Any", label: str, settings: "dict[str, Any]") -> None:
-        super().__init__(adc.read_u16, settings)
-        self.label = label
+    def __init__(self, settings: "dict[str, Any]") -> None:
+        self._adc = _board.adc(settings["pin"], settings["atten"])
+        super().__init__(self._adc.read_u16, settings)
+        self.label = label = self._LABEL % settings
         self.identity = "%s with divider %g" % (label, self._scale)
-        self._scale *= self._VOLTS_PER_RAW
+        self._scale *= self.volts_per_raw
         self._floor, self._ceiling = _board.live_zone(settings["atten"])
         # Squares about the mean that add up to no more than this cannot lower the weight.
         self._quiet = int(self._variance * (self._average - 1)) if self._variance else 1 << 62
         self._level = 0
-        self._steps_from: Any = steps_from
         self._found: Any = [0, 0, 0]
         if _board.PLATFORM == "rp2" and not slow_path:
-            from ._adc_viper import steps_from as quickly
+            from ._adc_viper import steps_from
 
-            self._steps_from, self._found = quickly, array("i", self._found)
+            self._found = array("i", self._found)
+        else:
+            from ._adc_plain import steps_from  # type: ignore[assignment]
+        self._steps_from: Any = steps_from
         self._alike = 0  # rises with a sample whose readings are all equal
 
     def sample(self) -> float:
@@ -73,52 +58,5 @@ class _Rp2Adc(Sensor):
             self.weight = self._weigh(total, squares)
         return first + total / self._average if total else first
 
-    def converted(self, raw: float, units: str) -> float:
-        if units == "volts":
-            return self.uncalibrated(raw)
-        if units == "microvolts":
-            return raw * (self._VOLTS_PER_RAW * 1e6)
-        return self._counts(raw) * (_TOP_COUNTS[units] / _TOP)
-
-    def gives(self, units: str) -> bool:
-        return units != "sensor"
-
     def coarseness(self) -> float:
         return self._STEP / self._level if self._alike > 10 and self._level else 0
-
-    def _counts(self, raw: float) -> float:
-        return raw
-
-
-class _Esp32Adc(_Rp2Adc):
-    """Its raw unit is the microvolt of read_uv(), which the factory has calibrated."""
-
-    _VOLTS_PER_RAW = 1e-6
-    _STEP = 1000
-
-    def __init__(self, adc: "Any", label: str, settings: "dict[str, Any]") -> None:
-        super().__init__(adc, label, settings)
-        self._adc, self._read = adc, self._microvolts
-
-    def sample(self) -> float:
-        self._on_rail = False
-        raw = super().sample()
-        self.railed = self._on_rail
-        return raw
-
-    def _microvolts(self) -> int:
-        if not 0 < self._adc.read_u16() < _TOP:  # only counts show a rail
-            self._on_rail = True
-        return self._adc.read_uv()
-
-    def _counts(self, raw: float) -> float:
-        # Counts are not proportional to volts, so they are read afresh.
-        return sum(self._adc.read_u16() for _ in range(self._average)) / self._average
-
-
-def open_adc(settings: "dict[str, Any]") -> Sensor:
-    pin, atten = settings["pin"], settings["atten"]
-    adc = _board.adc(pin, atten)
-    if _board.PLATFORM == "rp2":
-        return _Rp2Adc(adc, "GP%d" % pin, settings)
-    return _Esp32Adc(adc, "GPIO%d at %g dB" % (pin, atten), settings)

@@ -7,7 +7,7 @@ from math import sqrt
 
 from .._trend.recent import LEAST, SURE, Line, Recent, error_at
 from . import _board
-from ._alarms_rule import LARGEST, MOST_ALARMS, Rule
+from ._alarms_rule import LARGEST, MOST_ALARMS, Rule, check_pin
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .._trend.view import View
+    from ._sampler import Sampler
 
     Saved = tuple[int, Recent, dict[str, list[Any]]]  # the time, and each rule's state
 
@@ -129,8 +130,7 @@ class Alarms:
         if len(self._states) == MOST_ALARMS:
             raise ValueError("a monitor takes at most %d alarms" % MOST_ALARMS)
         if pin is not None:
-            if pin == self._settings["pin"]:
-                raise ValueError("an alarm cannot drive pin %d, which the monitor reads" % pin)
+            check_pin(pin, _board.chip(), self._settings["pin"])
             state.output = _board.output_pin(pin)
         state.alarm = Alarm(self, state)
         self._resume(state)
@@ -238,3 +238,15 @@ class Alarms:
         if state.output:
             pin = state.rule.pin
             state.output.value(any(other.active for other in self._states if other.rule.pin == pin))
+
+
+def alarms_for(sampler: "Sampler") -> Alarms:
+    def blind() -> "str | None":
+        if sampler.unlearned or sampler.value is None:
+            return sampler.unlearned or "no sample yet"
+        return "clipped" if sampler.sensor.dead else "stale" if sampler.is_stale() else None
+
+    def report(error: Exception) -> None:
+        sampler.last_error = error
+
+    return Alarms(sampler.settings, lambda: sampler.trend.view(), blind, report)

@@ -35,33 +35,33 @@ _FAMILIES = (
 class Chip:
     """What a name like "Generic ESP32S3 module with ESP32-S3" means. An unknown one limits nothing.
 
-    `board` is the folder of its default settings.
+    `outputs` holds the first and the last pin of each range that it can drive.
     """
 
     def __init__(self, machine_name: str) -> None:
         name = machine_name.split(" with ")[-1].replace("-", "").upper()
-        self.family, self.board = name, None
+        self.family = name
         low, high, timers = 0, 63, 2
-        self._outputs: tuple[int, ...] = 0, 63
+        self.outputs: tuple[int, ...] = 0, 63
         # A classic ESP32 may have a suffix, like PICO-D4 or U4WDH. C2, H2 or P4 is another chip.
         other = name[5:6] in "CHPS" and name[6:7].isdigit()
         for row in _FAMILIES[: len(_FAMILIES) - other]:
             if name.startswith(row[0]):
-                self.family, low, high, timers, self._outputs = row
-                self.board = {"RP2040": "pico", "RP2350": "pico2"}.get(row[0], row[0].lower())
+                self.family, low, high, timers, self.outputs = row
                 break
-        self._is_pico = "Pico" in machine_name and self.family[:2] == "RP"
-        self._has_radio = " W with " in machine_name and self.family[:2] == "RP"
-        if self._has_radio:
+        self.is_pico = "Pico" in machine_name and self.family[:2] == "RP"
+        self.has_radio = " W with " in machine_name and self.family[:2] == "RP"
+        if self.has_radio:
             high = 28  # GP29 is also the radio's clock
-            self._outputs = (0, 22, 26, 28)
-            self.board = "pico_w" if self.board == "pico" else self.board
+            self.outputs = (0, 22, 26, 28)
+        elif self.is_pico:
+            self.outputs = (0, 29)
         self.adc_pins = range(low, high + 1)
         self.timer_ids = range(timers - 1, -1, -1)  # programs usually take the low ones
 
     def check_adc_pin(self, pin: int) -> None:
         pins = self.adc_pins
-        if self.family == "RP2350" and pin >= 40 and not self._is_pico:
+        if self.family == "RP2350" and pin >= 40 and not self.is_pico:
             pins = range(40, 48)  # the larger package, which has the same name
         if pin not in pins:
             why = " (ADC2 does not work beside Wi-Fi)" if self.family[:3] == "ESP" else ""
@@ -70,13 +70,6 @@ class Chip:
                 % (pins[0], pins[-1], self.family, why, pin)
             )
 
-    def check_output_pin(self, pin: "int | str") -> None:
-        ends = (0, 29) if self._is_pico and not self._has_radio else self._outputs
-        spans = [range(ends[i], ends[i + 1] + 1) for i in range(0, len(ends), 2)]
-        if not (self._is_pico if pin == "LED" else any(pin in span for span in spans)):
-            pins = ", ".join("%d to %d" % (s[0], s[-1]) if s[1:] else str(s[0]) for s in spans)
-            raise ValueError("this %s cannot drive pin %s: choose %s" % (self.family, pin, pins))
-
 
 def chip() -> Chip:
     return Chip(MACHINE_NAME)
@@ -84,7 +77,6 @@ def chip() -> Chip:
 
 def output_pin(pin: "int | str") -> "Any":
     machine = _machine("pins: use a callback")
-    chip().check_output_pin(pin)
     return machine.Pin(pin, machine.Pin.OUT)
 
 

@@ -9,22 +9,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class _Absent:
-    """Stands in for the monitor, since nobody is listening yet when a USB board boots."""
-
-    def __init__(self, why: str) -> None:
-        self._why = why
-
-    def __bool__(self) -> bool:
-        return False
-
-    def __repr__(self) -> str:
-        return self._why
-
-    def __getattr__(self, name: str) -> "Any":
-        raise AttributeError(self._why)
-
-
 def boot(path: str = "/streamfit.json") -> "Any":
     """Return a started Monitor with the settings in a file, or a false object that says why not."""
     try:
@@ -32,7 +16,9 @@ def boot(path: str = "/streamfit.json") -> "Any":
         monitor.start()
         return monitor
     except Exception as error:  # whatever is wrong, the REPL must come up
-        absent = _Absent("no monitor: %s: %s" % (path, error))
+        from ._absent import Absent
+
+        absent = Absent("no monitor: %s: %s" % (path, error))
         print(absent)
         return absent
 

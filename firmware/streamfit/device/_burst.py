@@ -6,8 +6,7 @@ the RP2040 datasheet, sections 4.9 (ADC) and 2.5 (DMA).
 
 import gc
 
-from .._exact.dyadic import real, shown
-from .._exact.fractions import whole
+from .._exact.dyadic import real, shown, whole
 from .._models.rescaled import fit_of_sums
 from . import _board, _timers
 
@@ -19,8 +18,7 @@ if TYPE_CHECKING:
     from .._models.fit import Fit
 
 _MOST_SAMPLES = 1_000_000  # add_moments() has room for 2**20
-_HALF = 2048  # samples
-_RING_BITS = 13  # of a byte's address: two halves of 16-bit samples
+_RING_BITS = 13, 12, 11  # of a byte's address, by preference: two halves of 16-bit samples
 _FULL_SCALE_MV, _FULL_SCALE_COUNTS = 3300, 4095
 
 # The ADC's divider counts ticks, each 1/256 of a cycle at 48 MHz. A conversion takes 96 cycles.
@@ -77,22 +75,23 @@ def _capture(pin: int, samples: int, period_ticks: int) -> "Sums":
     idle = mem32[_CS] & _CS_POWER
     moments = new_moments()
     gc.collect()  # now, because a collection outlasts the ring; the loop below allocates nothing
-    memory = bytearray(2 << _RING_BITS)  # a ring must be aligned to its size
-    ring = (addressof(memory) >> _RING_BITS) + 1 << _RING_BITS
-    transfers = samples + 2 * _HALF  # so that the FIFO does not overflow after the last sample
+    memory, bits = _ring_memory()
+    ring, half = (addressof(memory) >> bits) + 1 << bits, 1 << bits - 2
+    transfers = samples + 2 * half  # so that the FIFO does not overflow after the last sample
     dma: Any = DMA()  # its stub lacks the registers
     try:
         _halt_adc(mem32, idle)  # a soft reset leaves it as it was
         mem32[_FCS] = _FCS_TO_DMA | _FCS_OVER  # writing OVER clears it
         mem32[_DIV] = 0 if period_ticks == _CONVERSION_TICKS else period_ticks - _CYCLE_TICKS
-        dma.config(read=_FIFO, write=ring, count=transfers, ctrl=_ring_control(dma), trigger=True)
+        control = _ring_control(dma, bits)
+        dma.config(read=_FIFO, write=ring, count=transfers, ctrl=control, trigger=True)
         mem32[_CS] = idle | pin - 26 << _CS_CHANNEL | _CS_START_MANY
-        for done in range(0, samples, _HALF):
-            count = min(samples - done, _HALF)
+        for done in range(0, samples, half):
+            count = min(samples - done, half)
             while transfers - dma.count <= done + count:  # one more, so the last write has landed
                 pass
-            add_moments(moments, ring + 2 * (done % (2 * _HALF)), count)
-            if transfers - dma.count >= done + 2 * _HALF or mem32[_FCS] & _FCS_OVER:
+            add_moments(moments, ring + 2 * (done % (2 * half)), count)
+            if transfers - dma.count >= done + 2 * half or mem32[_FCS] & _FCS_OVER:
                 raise OSError(
                     "overrun: readings were lost after the first %d; "
                     "stop other timers and interrupts, or lower rate_hz" % done
@@ -107,12 +106,22 @@ def _capture(pin: int, samples: int, period_ticks: int) -> "Sums":
     return ramp_sums(moments, samples, 0, 1)
 
 
-def _ring_control(dma: "Any") -> int:
+def _ring_memory() -> "tuple[bytearray, int]":
+    """Return room for the largest ring that the heap has a gap for, and that ring's bits."""
+    for bits in _RING_BITS:
+        try:
+            return bytearray(2 << bits), bits  # a ring must be aligned to its size
+        except MemoryError:
+            pass
+    raise MemoryError("burst() needs 4 KB of free heap in one piece")
+
+
+def _ring_control(dma: "Any", bits: int) -> int:
     return dma.pack_ctrl(
         size=1,
         inc_read=False,
         ring_sel=True,
-        ring_size=_RING_BITS,
+        ring_size=bits,
         treq_sel=_DMA_PACED_BY_ADC,
         high_pri=True,
     )

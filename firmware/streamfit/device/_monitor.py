@@ -3,13 +3,11 @@
 import gc
 import sys
 
-from .._exact import FitError
-from .._exact.dyadic import real, shown
-from .._exact.fractions import whole
-from .._trend.buckets import parts, total
-from ._calibration import Calibration, Calibrator
+from .._exact.dyadic import real, shown, whole
+from .._trend.buckets import total
+from . import _board
+from ._calibrator import Calibrator
 from ._sampler import Sampler
-from ._sensor import Sensor
 from ._settings import checked
 from ._timers import running
 
@@ -22,6 +20,8 @@ if TYPE_CHECKING:
     from .._trend.settling_fit import SettlingFit
     from .._trend.view import Crossing
     from ._alarms import Alarm, Alarms
+    from ._calibration import Calibration
+    from ._sensor import Sensor
     from ._settle import Settled
     from ._status import Status
 
@@ -33,16 +33,21 @@ class Monitor:
         if read is not None and settings.get("pin") is not None:
             raise ValueError("give either read or pin, not both")
         if callable(read) and type(read).__name__ != "Pin":  # calling a Pin gives 0 or 1
+            from ._function import Function
+
             settings = checked(settings)
-            sensor = Sensor(read, settings)
+            sensor: Sensor = Function(read, settings)
         else:
             pin = settings["pin"] = settings.get("pin") if read is None else read
             if type(pin) not in (int, float):
                 raise TypeError("pin must be a number, or read a function, not " + shown(pin))
-            from ._adc import open_adc
+            if _board.PLATFORM == "rp2":
+                from ._adc import Adc
+            else:
+                from ._adc_esp32 import Esp32Adc as Adc  # type: ignore[assignment]
 
             settings = checked(settings)
-            sensor = open_adc(settings)
+            sensor = Adc(settings)
         self._sampler = sampler = Sampler(sensor, settings)
         if settings["log_s"]:
             from ._history import History
@@ -50,7 +55,6 @@ class Monitor:
             sampler.history = History(settings["name"], settings["log_s"], self._described)
         self._history = sampler.history
         self._calibrator = Calibrator(sensor, settings, sampler.unclipped, sampler.restart)
-        self.calibration = Calibration(self._calibrator)
         sampler.restart(self._calibrator.scale)
         for rule in settings["alarms"] or ():
             self.alarm(**rule)
@@ -105,13 +109,9 @@ class Monitor:
     def settling(self) -> "SettlingFit":
         """Return the curve that the readings settle along, or raise FitError: cannot tell yet."""
         _make_room("_trend.settling")
-        from .._trend.settling import fit_settling
+        from .._trend.settling import fit_of_trend
 
-        trend = self._sampler.trend
-        marks = trend.marks()
-        if trend.restarts and not trend.buckets.by_time:
-            raise FitError('cannot tell: since_change has cut the curve up; set shape="settling"')
-        return fit_settling(parts(marks), marks[0].time, marks[-1].time, 1000)
+        return fit_of_trend(self._sampler.trend)
 
     def when(self, y: float) -> "float | None":
         """Return the seconds from now until the trend reaches y, or None if it is heading away."""
@@ -173,6 +173,12 @@ class Monitor:
         from ._sleep import wake
 
         return wake(self._sampler, self._calibrator.stem, self._alarms)
+
+    @property
+    def calibration(self) -> "Calibration":
+        from ._calibration import Calibration
+
+        return Calibration(self._calibrator)
 
     @property
     def running(self) -> bool:
@@ -249,23 +255,11 @@ class Monitor:
 
     def _alarms(self) -> "Alarms":
         sampler = self._sampler
-
-        def blindness() -> "str | None":
-            """Return why the latest sample says nothing about now, if it does not."""
-            if sampler.unlearned or sampler.value is None:
-                return sampler.unlearned or "no sample yet"
-            return "clipped" if sampler.sensor.dead else "stale" if sampler.is_stale() else None
-
         if not sampler.alarms:
             _make_room("device._alarms")
-            from ._alarms import Alarms
+            from ._alarms import alarms_for
 
-            sampler.alarms = Alarms(
-                sampler.settings,
-                lambda: sampler.trend.view(),
-                blindness,
-                lambda error: setattr(sampler, "last_error", error),
-            )
+            sampler.alarms = alarms_for(sampler)
         return sampler.alarms
 
 

@@ -1,7 +1,8 @@
 """The curve from a sensor's readings to the user's units, from a calibration's steps."""
 
 from .._exact import MICROPYTHON, FitError
-from .._exact.dyadic import ratio, real, split
+from .._exact.dyadic import real, split
+from .._exact.rounding import ratio
 from .._exact.sums import added, empty
 from ._storage import DamagedFile, file_stamp, load_calibration
 
@@ -48,7 +49,7 @@ class Scale:
     problem: "str | None" = None  # why that file is not applied
     foreign = False  # the file is whole, but does not suit this monitor
     model: "str | None" = None  # the kind of curve, if points are fitted
-    _input_units: "str | None" = None
+    _converted: "Function | None" = None
     _range: "tuple[float, float] | None" = None
     _incomplete: "str | None" = None
 
@@ -96,14 +97,11 @@ class Scale:
     def _use_curve(self, saved: bytes) -> None:
         from .._models.parts import predictor_of
         from .._models.records import from_bytes
+        from ._raw_units import converter
 
         curve = from_bytes(saved)
-        units = self._input_units = curve.raw_units
-        if not units:
-            raise ValueError("the curve does not say what its x is: give it raw_units")
-        if not self._sensor.gives(units):
-            label = self._sensor.label
-            raise ValueError("the curve takes a function's readings, not those of " + label)
+        units = curve.raw_units
+        self._converted = converter(self._sensor, units)
         self._curve = self._quick = predictor_of(curve.fit())
         self._range = curve.low, curve.high
         self.unit = curve.unit or self.unit
@@ -141,7 +139,7 @@ class Scale:
         self._range = min(xs), max(xs)
 
     def input(self, raw: float) -> float:
-        return self._sensor.converted(raw, self._input_units) if self._input_units else raw
+        return self._converted(raw) if self._converted else raw
 
     def value(self, x: float) -> float:
         return self._quick(x) + self._offset - self._tared

@@ -1,7 +1,6 @@
 """A monitor's settings: their defaults, and the checks that the board and the command share."""
 
-from .._exact.dyadic import real, shown
-from .._exact.fractions import whole
+from .._exact.dyadic import real, shown, whole
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,11 +48,10 @@ def checked(given: "dict[str, Any]") -> "dict[str, Any]":
 
 
 def _checked(key: str, value: "Any") -> "Any":
-    if key == "model":
-        from .._models.kinds import check_name
+    if key in ("model", "shape", "unit", "name"):
+        from ._settings_text import check_text
 
-        if check_name(value, calibrating=True) > 10:
-            raise ValueError("model %s is past a board's limit, poly10" % value)
+        check_text(key, value)
         return value
     if key == "alarms":
         from ._alarms_rule import checked_rules
@@ -63,16 +61,6 @@ def _checked(key: str, value: "Any") -> "Any":
         if value not in (False, True):
             raise ValueError("%s must be true or false, not %s" % (key, shown(value)))
         return bool(value)
-    if key == "shape":
-        if value not in ("line", "settling"):
-            raise ValueError("shape must be line or settling, not " + shown(value))
-        return value
-    if key in ("unit", "name"):
-        if not isinstance(value, str) or not 0 < len(value) <= 24:
-            raise ValueError("%s must be 1 to 24 characters, not %s" % (key, shown(value)))
-        if key == "name" and any(c not in "abcdefghijklmnopqrstuvwxyz0123456789_-" for c in value):
-            raise ValueError("name takes only a-z, 0-9, _ and -, not " + shown(value))
-        return value
     if isinstance(value, bool):
         raise TypeError("%s must be a number, not %s" % (key, value))
     limits = {"pin": (0, 63), "period_ms": (1, 86_400_000), "average": (1, 256)}

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 _LONGEST_MS = 1 << 24  # from a clock's origin; this leaves six days before ticks_diff() fails
 _MOST_LATE = 8  # turns, as many as MicroPython's own queue holds
-_CATCH_UP_MS = 25
+_CATCH_UP_MS = 25  # and any turn this recent is taken, since a collection can hold them up for 13
 _HUM_PERIOD_MS = 100  # from here up, each turn comes early by chance
 _MOST_EARLY_MS = 35
 
@@ -112,7 +112,8 @@ class Ticker:
     def _catch_up(self, now: int, owed: int) -> None:
         self.missed += owed - 1
         served = took = 0
-        while served < min(owed, _MOST_LATE) and took < _CATCH_UP_MS and self._serve():
+        most = min(owed, max(_MOST_LATE, _CATCH_UP_MS // self._period_ms))
+        while served < most and took < _CATCH_UP_MS and self._serve():
             served += 1
             took = _board.ticks_diff(_board.ticks_ms(), now)
         self.missed += 1 - served

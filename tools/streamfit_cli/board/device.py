@@ -1,5 +1,6 @@
 """The one file of the command that imports the library's private device modules."""
 
+from streamfit.device._alarms_rule import check_pin
 from streamfit.device._board import Chip
 from streamfit.device._history import EVENTS, HEADING, ROW, ROW_TAG, VERSION
 from streamfit.device._settings import DEFAULTS, checked
@@ -14,6 +15,7 @@ __all__ = [
     "VERSION",
     "Chip",
     "Status",
+    "check_pin",
     "checked",
     "duration",
 ]

@@ -19,6 +19,7 @@ from ..errors import CommandError
 from .connection import Board, Busy, PortOption, Refusal, Stop
 from .device import Chip
 from .remote import InterruptOption, NameOption, RemoteMonitor
+from .settings import board_of
 
 _PROBES = Path(__file__).with_name("doctor_probes.py")
 # Timestamps, floats of both signs and weights, all of which single precision holds exactly.
@@ -179,9 +180,10 @@ class _Examination:
 
 
 def _default_pin(chip: Chip) -> int | None:
-    if not chip.board:
+    board = board_of(chip)
+    if not board:
         return None
-    return int(json.loads((bundle.BOARDS / chip.board / "streamfit.json").read_bytes())["pin"])
+    return int(json.loads((bundle.BOARDS / board / "streamfit.json").read_bytes())["pin"])
 
 
 def _show(title: str, text: str) -> None:

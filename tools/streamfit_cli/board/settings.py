@@ -5,7 +5,7 @@ from typing import Any
 
 from .. import bundle
 from ..errors import CommandError
-from .device import DEFAULTS, Chip, checked
+from .device import DEFAULTS, Chip, check_pin, checked
 
 PATH = "/streamfit.json"
 BOARDS = sorted(path.parent.name for path in bundle.BOARDS.glob("*/streamfit.json"))
@@ -57,9 +57,16 @@ def unset_switches(content: bytes) -> list[str]:
     return [key for key in _SWITCHES if key not in json.loads(content.decode("utf-8-sig"))]
 
 
+def board_of(chip: Chip) -> str | None:
+    """Return the folder that holds this chip's default settings, if there is one."""
+    picos = {"RP2040": "pico_w" if chip.has_radio else "pico", "RP2350": "pico2"}
+    name = picos.get(chip.family, chip.family.lower())
+    return name if name in BOARDS else None
+
+
 def board_named_by(machine_name: str) -> str:
-    name = Chip(machine_name).board
-    if not name or name not in BOARDS:
+    name = board_of(Chip(machine_name))
+    if not name:
         raise CommandError(
             f"there are no defaults for {machine_name}: "
             f"take the nearest with --board ({', '.join(BOARDS)}) and choose a --pin"
@@ -102,7 +109,5 @@ def _check_pins(settings: dict[str, Any], chip: Chip) -> None:
         raise ValueError("no pin is set: choose one with --pin")
     chip.check_adc_pin(settings["pin"])
     for rule in settings["alarms"] or ():
-        if rule.get("pin") == settings["pin"]:
-            raise ValueError(f"an alarm cannot drive pin {rule['pin']}, which the monitor reads")
         if rule.get("pin") is not None:
-            chip.check_output_pin(rule["pin"])
+            check_pin(rule["pin"], chip, settings["pin"])
