@@ -75,14 +75,14 @@ def lossless(value: "Any", name: str) -> "Any":
 
 
 def split(value: "Any", name: str) -> "Pair":
-    value = lossless(value, name)
-    if type(value) is int:
-        return value, 0
-    if type(value) is not float:
-        return value.exact_pair
-    if not value:
+    kind = type(value)
+    if kind is int:
+        return real(value, name), 0  # type: ignore[return-value]
+    if kind is not float:
+        return value.exact_pair if hasattr(value, "exact_pair") else split(real(value, name), name)
+    fraction, exponent = frexp(real(value, name))
+    if not fraction:
         return 0, 0
-    fraction, exponent = frexp(value)
     mantissa = int(ldexp(fraction, PRECISION))
     zeros = frexp(mantissa & -mantissa)[1] - 1  # without them, 0.5 widens a sum by 1 bit, not 24
     return mantissa >> zeros, exponent - PRECISION + zeros

@@ -18,15 +18,16 @@ if TYPE_CHECKING:
 class Tally:
     """A `basis` turns a sample into columns: with none, they are a line's 1, x and y.
 
-    `plain` holds what the kernel did not take, and whatever is forgotten, merged or loaded.
+    Only a line can be `fast`. `plain` holds what the kernel did not take, and whatever is
+    forgotten, merged or loaded.
     """
 
-    def __init__(self, weights: "Weights", basis: "Any" = None) -> None:
+    def __init__(self, weights: "Weights", basis: "Any" = None, fast: bool = True) -> None:
         self.weights, self.basis = weights, basis
         self.plain = self.empty = empty(basis.count + 2 if basis else 3)
         self._kernel: Any = None
         self._slots: Any = []
-        if not basis:
+        if fast:
             from .fast import kernel
 
             if kernel:

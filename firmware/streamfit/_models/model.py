@@ -84,9 +84,9 @@ class Model(Learner):
         if through_origin not in (False, self._MAY_PASS_ORIGIN):
             name = type(self).__name__
             raise ValueError("%s cannot take through_origin=%r" % (name, through_origin))
-        self._basis = self._new_basis()
-        self._basis.first = int(through_origin)
-        self._tally = Tally(weights, None if self.fast_path else self._basis)
+        self._basis = basis = self._new_basis()
+        basis.first = int(through_origin)
+        self._tally = Tally(weights, None if type(basis) is Basis else basis, self.fast_path)
         # One call fewer is a third of the kernel's time. A subclass keeps its own learn.
         if MICROPYTHON and type(self).learn is Model.learn:
             self.learn = self._tally.learn  # type: ignore[method-assign]
