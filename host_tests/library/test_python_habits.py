@@ -27,8 +27,10 @@ def test_a_star_import_works_on_a_board_and_named_imports_stay_real(micropython)
         print(linear_regression([0, 1], [1, 3]).slope)
         from streamfit import Window
         print(type(Window) is type)
+        from streamfit.device import *
+        print(Monitor(lambda: 1.5).step(), callable(boot) and callable(burst))
     """)
-    assert output.split() == ["True", "2.0", "True"]
+    assert output.split() == ["True", "2.0", "True", "1.5", "True"]
 
 
 @pytest.mark.parametrize("how", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])

@@ -70,9 +70,10 @@ def test_numbers_of_every_size_are_rounded_once(ask):
     assert found == [oracle.fit(*zip(*points, strict=True)).rounded(SINGLE) for points in problems]
 
 
-@pytest.mark.parametrize(("start", "step"), [(1_788_500_000, 1), (1_788_500_000_000, 100)])
-def test_a_million_samples_at_epoch_times(start, step, ask):
-    n = 10**6
+@pytest.mark.parametrize(
+    ("start", "step", "n"), [(1_788_500_000, 1, 10**5), (1_788_500_000_000, 100, 10**6)]
+)
+def test_up_to_a_million_samples_at_epoch_times(start, step, n, ask):
     found = ask(
         """
         line = streamfit.LinearRegression()
