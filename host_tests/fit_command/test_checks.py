@@ -43,6 +43,28 @@ def test_spikes_are_named_and_stay_in_the_fit_until_asked(command):
     assert (robust["warnings"], robust["outliers"], robust["dropped"]) == ([], [8, 13], 2)
 
 
+LIPO_VOLTS = [4.2, 4.11, 4.02, 3.95, 3.87, 3.84, 3.8, 3.77, 3.73, 3.69, 3.27]
+
+
+@pytest.mark.parametrize(("row", "typed"), [(2, 4.2), (5, 3.48), (6, 3.08), (8, 3.37)])
+def test_a_slip_in_x_is_named(fit, row, typed):
+    volts = [typed if at == row else value for at, value in enumerate(LIPO_VOLTS)]
+    rows = table(volts, range(100, -1, -10), header=("volts", "percent"))
+    assert fit(rows, "--json").json["outliers"] == [row + 2]
+
+
+def test_a_tables_knee_is_no_outlier(fit):
+    rows = table(range(100, -1, -10), LIPO_VOLTS, header=("percent", "volts"))
+    assert fit(rows, "--json").json["outliers"] == []
+    charge = (LOGS / "charge_table.csv").read_text()
+    assert fit(charge.replace(",80", ",8"), "--json").json["outliers"] == [18]
+
+
+def test_spikes_that_begin_a_straight_log_are_no_knee(fit):
+    y = 100 - np.arange(15) + noise(15) / 10 + 9 * (np.arange(15) < 2)
+    assert fit(table(60 * np.arange(15), y), "--json").json["outliers"] == [1, 2]
+
+
 @pytest.mark.parametrize("model", ["poly5", "auto", "table"])
 def test_a_mistyped_point_is_named_and_a_right_one_is_not(fit, model):
     text, flags = (LOGS / "mistyped.csv").read_text(), ("-xadc", "-ycelsius", "--model", model)

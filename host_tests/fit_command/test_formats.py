@@ -111,7 +111,8 @@ def test_the_where_works_for_any_name(fit, name):
 
 
 @pytest.mark.parametrize(
-    ("column", "labels"), [("sensor", "12"), ("Device ID", "ab"), ("room", ["hall", "shed"])]
+    ("column", "labels"),
+    [("sensor", "12"), ("Device ID", "ab"), ("room", ["hall", "shed"]), ("probe", "12")],
 )
 def test_two_sensors_in_any_table(fit, column, labels):
     rows = [(t, label, 2 * t + 100 * at) for t in range(5) for at, label in enumerate(labels)]
@@ -130,6 +131,21 @@ def test_two_sensors_in_any_table(fit, column, labels):
 def test_a_state_a_reading_or_a_serial_number_is_no_second_sensor(fit, column, cell):
     rows = [("t", column, "v"), *((t, cell(t), 2 * t) for t in range(12))]
     assert line_of(fit(rows, "-x", "t", "-y", "v", "--json")) == (12, [0, 2])
+
+
+def test_sensors_that_read_alike_are_told_by_their_shared_times(fit):
+    def log(cells):
+        return [("time", "room", "v"), *((f"08:00:0{s}", room, 2 * s) for s, room in cells)]
+
+    both = log((s, room) for s in range(5) for room in ("hall", "shed"))
+    assert line_of(fit(both, *advice(fit(both).refusal), "--json")) == (5, [0, 2])
+    assert fit(log((s, ["hall", "shed"][s % 2]) for s in range(10)), "--json").json["n"] == 10
+
+
+@pytest.mark.parametrize("key", ["unix", "elapsed_s", "meta.ts", "day", "x"])
+def test_a_json_key_that_names_a_clock_is_x_wherever_it_stands(fit, key):
+    text = "".join(json.dumps({"y": 2 * t + 1, key: t}) + "\n" for t in range(4))
+    assert line_of(fit(text, "--json")) == (4, [1, 2])
 
 
 def test_a_where_is_added_to_until_one_sensor_is_left(fit):
@@ -197,6 +213,15 @@ def test_esphome_with_no_times_or_no_states(fit):
     text = "".join(f"[D][sensor:094]: 'T' >> {2 * row} V\n" for row in (1, 2, 3))
     assert line_of(fit(text, "--json")) == (3, [0, 2])
     assert "no sensor's state" in fit("[08:00:00][I][app:100]: ESPHome version 2026.7.1\n").refusal
+
+
+def test_esphome_copied_from_its_web_page(fit):
+    text = "Time\tlevel\tTag\tMessage\n" + "".join(
+        f"08:00:0{s}\t[D]\t[{tag}:094]\t\n'{tag}': Sending state {value} with 1 decimals\n"
+        for s in range(3)
+        for tag, value in (("sensor", 2 * s + 1), ("number", 9))
+    )
+    assert line_of(fit(text, "--json")) == (3, [1, 2])
 
 
 def test_a_message_of_ones_own_in_esphomes_log(fit):
@@ -322,6 +347,8 @@ sensor:
         "table:\n  1: 3\n  2: 5\n  4: 9\n",
         "- - 1\n  - 3\n- - 2\n  - 5\n- - 4\n  - 9\n",
         "- raw: 1\n  mv: 3\n- {mv: 5, raw: 2}\n- raw: 4\n  mv: 9\n",
+        "- {to: 3, from: 1}\n- {to: 5, from: 2}\n- {to: 9, from: 4}\n",
+        json.dumps([{"v": 2 * s + 1, "at": f"2025-03-01T08:00:0{s}"} for s in (0, 1, 4)], indent=2),
         "points: &all\n  - [1, 3]\n  - [2, 5]\n  - [4, 9]\nagain: *all\nloop: &loop [*loop]\n",
         json.dumps([{"t": t, "v": 2 * t + 1} for t in (1, 2, 4)], indent=2),
         json.dumps([{"t": t, "v": 2 * t + 1} for t in (1, 2, 4)]),

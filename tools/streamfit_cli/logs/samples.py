@@ -73,7 +73,7 @@ class Samples:
                 weights = values.pop() if self.weight or self.sigma else None
                 if weights and self.sigma:
                     weights = [1 / sigma**2 for sigma in weights]
-                sensors.see(block.columns, kept, values[-1])
+                sensors.see(block.columns, kept, values[0], values[-1])
                 yield Batch(tuple(values[:-1]), values[-1], weights, lines)
         where = self._where
         sensors.finish(where.name if where else None, where.columns if where else ())

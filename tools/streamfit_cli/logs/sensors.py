@@ -18,6 +18,7 @@ _SENSOR = re.compile(
     re.IGNORECASE,
 )
 _SENSOR_IN_A_LOG = re.compile(r"id|model|channel|name", re.IGNORECASE)  # but not in a table
+_NUMBERED = re.compile(r"(probe|ch|chan|channel|pin|addr|address)([ _]?(id|no|num))?|id", re.I)
 _READING = re.compile(r"-?\d{2,}|-?\d*[.,]\d+")  # under "sensor", these are what it read
 _MOST_SENSORS = 100  # a column with more values counts messages or rows
 _MOST_LISTED = 20
@@ -37,23 +38,33 @@ class SensorCheck:
         self._log = log
         free = [column for column in log.columns if column not in fitted]
         is_log = has_clock or log.table.header is not None
+        self._has_clock = has_clock
         self._counts: dict[Column, Counter[str]] = {
             column: Counter()
             for column in free
             if column.header == log.table.sensor
             or (not log.table.sensor and names_a_sensor(column, is_log))
         }
-        # Any other column of words is judged once, by how y behaves in the first batch.
+        # Any other column of labels is judged once, by how x and y behave in the first batch.
         self._suspects = [
             column
             for column in free
-            if not (column.form or log.table.sensor or column in self._counts) and column.example
+            if column.example
+            and not (log.table.sensor or column in self._counts)
+            and (not column.form or _NUMBERED.fullmatch(column.header))
         ]
 
-    def see(self, columns: Sequence[Sequence[str]], kept: Sequence[int], ys: list[float]) -> None:
-        """`kept` is the places in the block's `columns` of the rows that gave these ys."""
+    def see(
+        self,
+        columns: Sequence[Sequence[str]],
+        kept: Sequence[int],
+        xs: list[float],
+        ys: list[float],
+    ) -> None:
+        """`kept` is the places in the block's `columns` of the rows that gave these samples."""
         for column in self._suspects:
-            if _take_turns([columns[column.index][at] for at in kept], ys):
+            labels = [columns[column.index][at] for at in kept]
+            if _take_turns(labels, ys) or (self._has_clock and _share_times(labels, xs)):
                 self._counts[column] = Counter()
         self._suspects = []
         for column, counts in list(self._counts.items()):
@@ -97,6 +108,15 @@ def _take_turns(labels: list[str], ys: list[float]) -> bool:
         return False
     steps = [abs(b - a) for values in series.values() for a, b in pairwise(values)]
     return median(jumps) > 5 * sum(steps) / len(steps)
+
+
+def _share_times(labels: list[str], times: list[float]) -> bool:
+    """Tell whether each time comes once under each label, as sensors that read alike still do."""
+    rows, names = len(set(zip(labels, times, strict=True))), set(labels)
+    is_full = rows > 0.9 * max(len(labels), len(names) * len(set(times)))
+    # Two runs that each count from 0:00:00 also share their times, but one follows the other.
+    in_turn = 2 * sum(a != b for a, b in pairwise(labels)) >= len(labels)
+    return is_full and in_turn and rows >= 4 * len(names) and "" not in names
 
 
 def _for_a_shell(text: str) -> str:

@@ -29,7 +29,7 @@ def check(spool: Spool, time_input: int | None, model: str | None, degree: int) 
         faults = error_codes(spool)
         if time_input is not None:
             faults = np.union1d(faults, before_the_clock_was_set(spool, column))
-        outliers = find_outliers(spool, order, faults, model)
+        outliers = find_outliers(spool, order, faults, model, time_input is not None)
         if not order.is_log:
             return Findings(order, outliers, [])
         slopes = np.zeros(len(spool.origins))

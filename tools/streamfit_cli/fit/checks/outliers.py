@@ -14,23 +14,62 @@ _SHORT_TABLE = 40
 _FASTEST_DECAY = 50  # the ratio of one step to the next
 
 
-def find_outliers(spool: Spool, order: Order, known: Array, model: str | None) -> Array:
+def find_outliers(
+    spool: Spool, order: Order, known: Array, model: str | None, is_time: bool
+) -> Array:
     """Return their places in order, with those `known`. `model` names the curve, if one is set."""
+    is_short = spool.count <= _SHORT_TABLE and not len(order.restarts)
+
+    def among_neighbours(rows: Rows, model: str | None) -> Array:
+        if not order.is_log:
+            rows = rows.take(np.argsort(rows.x, kind="stable"))
+        elif order.newest_first:
+            rows = rows.take(slice(None, None, -1))
+        far = find_spikes(series_of(rows.x, rows.y, rows.w), spool.count)
+        if is_short:
+            far = far if is_time else far & ~_knees(rows, far)
+            far = _with_mistyped(rows, far, model) & ~_fast_decay(rows.y)
+        return rows.places[far]
+
     found = [order.strays, known]
     others = Selection(0, spool.count, np.union1d(order.misplaced, known))
     for rows, own in spool.blocks(others, _MARGIN_ROWS):
         if rows.inputs.shape[1] > 1:
-            far = off_the_plane(rows, spool.count)[0]
+            places = rows.places[off_the_plane(rows, spool.count)[0]]
         else:
-            if not order.is_log:
-                rows = rows.take(np.argsort(rows.x, kind="stable"))
-            elif order.newest_first:
-                rows = rows.take(slice(None, None, -1))
-            far = find_spikes(series_of(rows.x, rows.y, rows.w), spool.count)
-            if spool.count <= _SHORT_TABLE and not len(order.restarts):
-                far = _with_mistyped(rows, far, model) & ~_fast_decay(rows.y)
-        found.append(rows.places[far & own.holds(rows.places)])
+            places = among_neighbours(rows, model)
+            if is_short and not (len(places) or order.is_log) and _direction(rows.y):
+                # The table is in order of y, so a slip is in x, and sorting by x can hide it.
+                places = among_neighbours(rows._replace(inputs=rows.y[:, None], y=rows.x), None)
+        found.append(places[own.holds(places)])
     return np.unique(np.concatenate(found))
+
+
+def _direction(y: Array) -> int:
+    """Return 1 if y never falls, -1 if it never rises, and 0 if it does both or mostly neither."""
+    signs = np.sign(np.diff(y))
+    steps = np.count_nonzero(signs)
+    return int(np.sign(signs.sum())) if abs(signs.sum()) == steps > 0.8 * len(signs) else 0
+
+
+def _knees(rows: Rows, far: Array) -> Array:
+    """Pick out rows past the ends of a one-way curve that carry on its way, and not too far."""
+    x, y, _ = series_of(rows.x, rows.y, rows.w)
+    knees, sound = np.zeros(len(y), bool), np.flatnonzero(~far)
+    if far.any() and (direction := _direction(y[sound])) and _bends(x[sound], y[sound]):
+        ranks = np.arange(len(y))
+        ends = np.clip(ranks, sound[0], sound[-1])
+        beyond = ranks != ends
+        steps = direction * (y - y[ends])[beyond] / (ranks - ends)[beyond]
+        knees[beyond] = (steps >= 0) & (steps <= np.ptp(y[sound]))
+    return knees
+
+
+def _bends(x: Array, y: Array) -> bool:
+    """Durbin and Watson's ratio, of a line's misses, is about 2 for noise and small for a curve."""
+    design = np.vander((x - x[0]) / (np.ptp(x) or 1), 2)
+    misses = y - design @ np.linalg.lstsq(design, y, rcond=None)[0]
+    return bool(np.sum(np.diff(misses) ** 2) < misses @ misses)
 
 
 def _with_mistyped(rows: Rows, far: Array, model: str | None) -> Array:

@@ -27,7 +27,7 @@ def recognise(file: TextFile) -> Table | None:
     if not any(_STATE.search(line) or _MESSAGE.search(line) for line in map(_plain, file.head)):
         return None
     # A build's output and the dump of the configuration can run past the head.
-    if any(_STATE.search(_plain(line)) for line in file.lines() if "[sensor" in line):
+    if any(_STATE.search(_plain(line)) for _, line in _messages(file) if "[sensor" in line):
         return _States(file)
     if any("ESPHome version" in line for line in file.head):
         raise CommandError(
@@ -42,7 +42,7 @@ class _States(TextTable):
 
     def rows(self, drop: Drop) -> Iterator[Row]:
         previous: dict[str, re.Match[str]] = {}
-        for number, written in enumerate(self.file.lines(), 1):
+        for number, written in _messages(self.file):
             is_open = number == self.file.open_line
             if "[sensor" not in written and not is_open:
                 continue
@@ -55,6 +55,14 @@ class _States(TextTable):
                 stamp = _STAMP.search(line, 0, found.start())
                 unit = found["rest"].partition(" with")[0].strip()
                 yield number, [stamp[0] if stamp else "", found["name"], found["state"], unit]
+
+
+def _messages(file: TextFile) -> Iterator[tuple[int, str]]:
+    """Number the lines. Copied from a device's web page, a message is on the line below its tag."""
+    above = ""
+    for number, line in enumerate(file.lines(), 1):
+        yield number, above + line if line.startswith("'") else line
+        above = line if line.rstrip().endswith("]") else ""
 
 
 def _plain(line: str) -> str:

@@ -18,9 +18,13 @@ _LINE = re.compile(
     r"\s*(?:\[?(?P<received>\d[-\d:.+TZ /]{6,34}[\dZ])\]?(?: ->)? +)?"
     r"(?:MQT: )?(?:(?P<topic>[\w$][-\w$.]*(?:/[-\w.]+)+)(?: =)? +)?\[?(?P<object>\{)"
 )
-_CLOCK_KEYS = [
-    re.compile(r"(?i:received|time(stamp)?|datetime|date|ts|epoch|millis|uptime)(_\w+)?"),
-    re.compile(r"t(_m?s)?|m?s|sec(ond)?s"),
+_CLOCK_KEYS = [  # the surest first
+    re.compile(
+        r"(?i)(.*\.)?(received|time(stamp)?|datetime|date|ts|epoch|unix(time)?|millis|micros"
+        r"|uptime|elapsed|ticks)(_\w+)?"
+    ),
+    re.compile(r"t(_[mu]?s)?|m?s|(?i:sec(ond)?s?|minutes?|hours?|days?)"),
+    re.compile("x"),
 ]
 # Numbers stay text, as in every other format, so that a whole number keeps all its digits.
 _decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str).decode

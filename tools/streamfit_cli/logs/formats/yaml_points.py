@@ -16,6 +16,7 @@ from ..dropped import Unusable
 from ..numbers import dress_of
 from ..table import Drop, Row, Table
 from ..text import TextFile, TextTable
+from ..times import time_kind
 
 if TYPE_CHECKING:
     from yaml import Node
@@ -29,6 +30,7 @@ _POINT = re.compile(
 )
 _MAPPED_POINT = re.compile(rf"\w:\n +{_NUMBER}[\d.\"']*: +{_NUMBER}")
 _YAML_LINE = re.compile(r"""\s*(?:- |#|[\[\]{}]|["']?[\w.]+["']?:\s)|\s{2}""")
+_AXES = ("x", "y"), ("from", "to")
 
 Point = dict[str, str]  # a column's name, and its cell
 
@@ -67,6 +69,8 @@ class _Points(TextTable):
         super().__init__(file)
         points = [point for _, items in lists for item in items if (point := _point(item))]
         self._names = list(Counter(map(tuple, points)).most_common(1)[0][0])
+        # A mapping's keys have no order, but these say which is which.
+        self.axes = next((pair for pair in _AXES if set(pair) == set(self._names)), None)
         labels = Counter(label for label, _ in lists)
         self._lists = {
             label if labels[label] == 1 else f"line {items[0].start_mark.line + 1}": items
@@ -115,7 +119,7 @@ def _lists(node: "Node", label: str, seen: set[int]) -> Iterator[tuple[str, list
 
 
 def _point(node: "Node") -> Point:
-    """Return nothing unless the node is a point, with two numbers or more."""
+    """Return nothing unless the node is a point, with two numbers or times, or more."""
     if _is_mapping(node):
         point = _fields(node)
         if "platform" in point:
@@ -125,7 +129,7 @@ def _point(node: "Node") -> Point:
         cells = node.value.split("->") if is_text else [_text(part) for part in node.value]
         names = ["x", "y"] if len(cells) == 2 else [f"c{at + 1}" for at in range(len(cells))]
         point = {name: cell.strip() for name, cell in zip(names, cells, strict=True)}
-    numbers = sum(dress_of(cell) is not None for cell in point.values())
+    numbers = sum(bool(dress_of(cell) or time_kind(cell, None)) for cell in point.values())
     return point if numbers >= 2 else {}
 
 
