@@ -4,6 +4,7 @@ import itertools
 import json
 import math
 import random
+from pathlib import Path
 
 import pytest
 
@@ -140,6 +141,8 @@ def test_a_failing_or_stale_sensor_keeps_the_state_and_says_so(clock, value, act
     assert (alarm.active, alarm.cannot_tell) == (active, "failing")
     assert "cannot tell (failing)" in repr(rig.monitor)
     rig.hold(value, 1)
+    assert (alarm.active, alarm.cannot_tell) == (active, "not sure yet")
+    rig.hold(value, 11)
     assert (alarm.active, alarm.cannot_tell) == (active, None)
     clock.stall(600_000)
     assert (alarm.active, alarm.cannot_tell) == (active, "stale")
@@ -318,3 +321,43 @@ def test_a_board_restores_what_it_saved(micropython):
             print(int(monitor.status()["alarms"][0]["active"]), end="")
     """)
     assert printed == "0" * 11 + "1" * 29  # ten wakes before it falls below 3.3
+
+
+def test_it_cannot_tell_once_the_calibration_is_lost():
+    Path("streamfit.calibration").write_bytes(b"junk")
+    rig = Rig()
+    alarm = rig.monitor.alarm(below=60)
+    rig.hold(0.9)
+    assert (alarm.active, alarm.cannot_tell) == (False, "calibration damaged")
+    rig.monitor.calibration.clear()
+    rig.hold(0.9)
+    assert (alarm.active, alarm.cannot_tell) == (True, None)
+
+
+def test_samples_from_before_an_outage_do_not_clear_it():
+    rig = Rig()
+    alarm = rig.monitor.alarm(above=50)
+    rig.hold(20, 100)
+    rig.hold(OSError("unplugged"), 144)
+    for _ in range(12):
+        rig.hold(90, 1)
+        assert alarm.active or alarm.cannot_tell
+    assert alarm.active
+
+
+def test_a_fast_monitor_that_takes_one_sample_a_wake():
+    for _ in range(12):
+        monitor = Monitor(lambda: 90, period_ms=10)
+        alarm = monitor.alarm(above=70)
+        monitor.restore()
+        monitor.step(dt_ms=60_000)
+        monitor.save()
+    assert alarm.active
+
+
+def test_a_curve_of_another_shape_does_not_say_that_all_is_well():
+    rig = Rig(sd=0.2, shape="settling")
+    alarm = rig.monitor.alarm(above=60, within_s=200)
+    for second in range(1300):  # it settles at 50, and then climbs to reach 60 at 1,333 s
+        rig.hold(50 - 30 * math.exp(-second / 100) + 0.03 * max(second - 1000, 0), 1)
+    assert alarm.active or alarm.cannot_tell

@@ -121,6 +121,12 @@ def test_when_interval(clock):
         falling.when_interval(math.nan)
 
 
+def test_a_level_stays_passed_once_its_crossing_has_left_the_window():
+    noise = random.Random(1)
+    falling = stepped([100 - 0.1 * t + noise.gauss(0, 0.1) for t in range(300)], window_s=60)
+    assert (falling.when_interval(80), falling.when_interval(120)) == ((0, 0), None)
+
+
 def test_when_interval_holds_the_true_crossing():
     [row] = trend.crossing("white", 85, range(20_000, 20_060))
     assert row.met

@@ -213,3 +213,17 @@ def test_a_saved_trend_with_spikes_a_change_and_an_alarm_still_opens():
     monitor.step(dt_ms=1000)
     assert (monitor.n, monitor.spikes, monitor.status()["since_change"]) == (49, 2, True)
     assert (monitor.fit().slope, monitor.fit().residual_sd) == (-2, 0)
+
+
+def test_a_refill_during_an_outage_is_no_slope():
+    times = [*range(150), *range(3150, 3170)]
+    for seed in SEEDS:
+        ys = noisy(len(times), lambda i: 300 * (i >= 150), seed=seed)
+        monitor = after(scenarios.Case(times, ys, {}), **BOTH)
+        low, high = monitor.slope_interval or (-math.inf, math.inf)
+        assert high - low > 0.01  # a line across the gap would be sure of 0.1 to within 0.001
+
+
+def test_a_step_is_a_change_when_a_settling_curve_is_expected():
+    runs = [series(noisy(150, lambda i: 5 * (i > 75), seed=seed)) for seed in SEEDS]
+    assert all(after(run, shape="settling").warnings for run in runs)

@@ -29,6 +29,7 @@ _Fit = namedtuple("_Fit", ("count", "first", "middle", "spread", "mean", "slope"
 SURE = 5  # standard errors. They are many, since every line is asked again and again.
 LEAST = 5  # points that make a line
 _RUNGS, _SAMPLES, _POINTS, _GROUP = 8, 15, 16, 4
+_SLOW_MS = 10_000  # samples this far apart are each judged, and not only every fourth
 _SPIKE = 6  # median misses, which is four standard deviations
 _FLOATS = "f" if MICROPYTHON else "d"
 _ROUNDING = 2e-7 if MICROPYTHON else 4e-16  # of a float
@@ -66,6 +67,8 @@ class _Rung:
 
 
 class Recent:
+    after_outage = False  # most of the shortest line's samples are from before a long gap
+
     def __init__(self, record: "Any" = (0,)) -> None:
         self.step = float(record[0])  # the least that the signal has moved by: a sensor's count
         self._rungs = [_Rung(_POINTS if i else _SAMPLES) for i in range(_RUNGS)]
@@ -76,9 +79,10 @@ class Recent:
             rung.refit(rung.points())
         self.now = self._rungs[0].end  # the time of the last sample that was no spike
 
-    def add(self, time: int, y: float, promptly: bool) -> bool:
-        """Take a sample. Return whether the lines are new: every fourth time, or if `promptly`."""
+    def add(self, time: int, y: float) -> bool:
+        """Take a sample. Return whether the lines are new: every fourth time, or after a wait."""
         below = self._rungs[0]
+        promptly = time - below.end >= _SLOW_MS
         below.add(time, y)
         added = below.added
         moved = abs(below.ys[(added - 1) % _SAMPLES] - below.ys[(added - 2) % _SAMPLES])
@@ -87,6 +91,7 @@ class Recent:
         if added % _GROUP and added > _SAMPLES and not promptly:
             return False
         points = below.points()
+        self.after_outage = _is_after_outage(points)
         kept = _without_spikes(points)
         fit, self.now = below.refit(kept), time + round(1000 * kept[0][0])
         noise = fit.variance if fit else 0.0
@@ -145,6 +150,14 @@ class Recent:
             for rung in self._rungs
             if rung.added
         ]
+
+
+def _is_after_outage(points: "list[Point]") -> bool:
+    long = -0.6 * points[-1][0]
+    for i in range(len(points) // 2 if len(points) >= LEAST else 0):
+        if points[i][0] - points[i + 1][0] > long:
+            return True
+    return False
 
 
 def _without_spikes(points: "list[Point]") -> "list[Point]":

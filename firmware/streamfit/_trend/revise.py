@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .buckets import Buckets, Marks
     from .gate import Sample
 
+_GAP_PACES = 4  # a bucket that took this many times the usual time a sample holds a gap
 _ENOUGH = 12  # samples after the bucket that holds a change, for the trend to do without it
 
 
@@ -61,8 +62,20 @@ def restart_at_move(buckets: "Buckets", quantum: float, first: "Sample") -> bool
 
 
 def _restart(buckets: "Buckets", marks: "Marks", before: int, after: int) -> bool:
+    gap = after and _past_last_gap(marks)
+    if gap > after:  # a few samples from before it would set the slope, whatever happened meanwhile
+        before, after = gap - 1, gap
     if not 0 < after < len(marks) - 1:
         return False
     enough = marks[-1].sums.n - marks[after].sums.n >= _ENOUGH
     buckets.restart(after if enough else before, marks[after].time)
     return True
+
+
+def _past_last_gap(marks: "Marks") -> int:
+    """Return the index of the mark after the last bucket that is slow for its count, or 0."""
+    paces = [(b.time - a.time) // (b.sums.n - a.sums.n or 1) for a, b in zip(marks, marks[1:])]
+    slow, index = _GAP_PACES * (sorted(paces)[len(paces) // 2] + 1), len(paces)
+    while index and paces[index - 1] <= slow:
+        index -= 1
+    return index

@@ -31,7 +31,8 @@ class SettlingView(View):
         return super().level(after_ms)
 
     def changed(self) -> bool:
-        return self.jumped  # any curve is better as two lines than as one
+        # Any curve is better as two lines than as one.
+        return self.jumped if self._has_curve() else super().changed()
 
     def judge(self) -> "tuple[float | None, bool]":
         if not self._has_curve():

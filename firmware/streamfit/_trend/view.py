@@ -108,7 +108,9 @@ class View:
         if seconds is None:
             return None
         if seconds <= 0:
-            return (0, 0) if -1000 * seconds <= self.end + since_ms - self.start else None
+            # A sure slope also speaks for the samples that a window or a change has dropped.
+            start = 0 if half is not None and abs(self.slope()) > half else self.start
+            return (0, 0) if -1000 * seconds <= self.end + since_ms - start else None
         if half is None:
             return None
         # Lines of those slopes fan out from the samples' mean.

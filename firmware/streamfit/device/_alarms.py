@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 _SURE_SLOPE = 7  # standard errors: a step in the middle of a line gives it a slope of 6.5
 _FASTEST_MS = 50  # a faster monitor's alarms take only some of its samples
-_SLOW_MS = 10_000  # samples this far apart are each judged, and not only every fourth
 
 
 class Alarm:
@@ -65,6 +64,9 @@ class _State:
         self.rule = rule
 
     def judge(self, lines: "Iterable[Line]", recent: Recent, curve: "Any") -> None:
+        if recent.after_outage:
+            self.known = False
+            return
         rule = self.rule
         forecast = curve and rule.within_s and curve.forecast(rule, recent.now)
         for line in lines:
@@ -146,14 +148,14 @@ class Alarms:
         state.active = state.announced = False
         self._drive(state)
 
-    def check(self, dt_ms: int, value: "float | None") -> None:
-        """Take the monitor's sample, which is None if it is no evidence."""
+    def check(self, dt_ms: int, value: "Any") -> None:
+        """Take the monitor's latest sample, unless it is no evidence."""
         self._now += dt_ms
         self._turn = (self._turn + 1) % (_FASTEST_MS // self._settings["period_ms"] or 1)
-        recent = self._recent
-        if value is None or self._turn:
+        if (self._turn and dt_ms < _FASTEST_MS) or self._blind():
             return
-        if recent.add(self._now, max(min(value, LARGEST), -LARGEST), dt_ms >= _SLOW_MS):
+        recent = self._recent
+        if recent.add(self._now, max(min(value, LARGEST), -LARGEST)):
             for state in self._states:
                 state.judge(recent.lines(), recent, self._curve)
             self._act()
@@ -244,6 +246,8 @@ def alarms_for(sampler: "Sampler") -> Alarms:
     def blind() -> "str | None":
         if sampler.unlearned or sampler.value is None:
             return sampler.unlearned or "no sample yet"
+        for name, _ in sampler.scale.warnings(None):  # its readings are not in the limit's unit
+            return name
         return "clipped" if sampler.sensor.dead else "stale" if sampler.is_stale() else None
 
     def report(error: Exception) -> None:

@@ -37,4 +37,6 @@ class SettlingForecast:
             return None
         low, high = self._fit.confidence_interval((now - self._fitted) / 1000 + rule.within_s)
         past, doubt = rule.sign * ((low + high) / 2 - rule.limit), _SURE * (high - low) / 2
-        return past > doubt, past < -doubt and not self._fit.other_shape
+        if self._fit.other_shape and past <= doubt:  # such a curve can rule nothing out
+            return None
+        return past > doubt, past < -doubt

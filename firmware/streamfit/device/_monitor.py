@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 class Monitor:
     """Learns read() against time. `read` is an ADC pin's number, or a function of no arguments."""
 
+    _calibration: "Calibration | None" = None
+
     def __init__(self, read: "int | Callable[[], float] | None" = None, **settings: "Any") -> None:
         if read is not None and settings.get("pin") is not None:
             raise ValueError("give either read or pin, not both")
@@ -176,9 +178,11 @@ class Monitor:
 
     @property
     def calibration(self) -> "Calibration":
-        from ._calibration import Calibration
+        if not self._calibration:
+            from ._calibration import Calibration
 
-        return Calibration(self._calibrator)
+            self._calibration = Calibration(self._calibrator)
+        return self._calibration
 
     @property
     def running(self) -> bool:

@@ -161,7 +161,7 @@ class Sampler:
                 if sensor.dead or self.dead_run:
                     self.dead_run = min(self.dead_run + (1 if sensor.dead else -1), 20)
                 if self.alarms:
-                    self.alarms.check(clock.step, None if self.unlearned or sensor.dead else value)
+                    self.alarms.check(clock.step, value)
         except Exception as error:  # the clock's, or no memory
             self._fail(error, 1)
             raise
