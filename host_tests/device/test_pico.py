@@ -19,6 +19,11 @@ for size in (2000, 500):  # a small file lives in its folder's own block
     except OSError:
         pass
 """
+DIVE = """
+import time
+def dive(calls, ms):
+    return dive(calls - 1, ms) if calls else time.sleep_ms(ms)
+"""
 POINTS_AND_WARNINGS = """
 c = monitor.calibration
 print(len(c.points), [line for line in repr(c).splitlines() if line.startswith("warning")])
@@ -68,6 +73,14 @@ def test_no_tick_is_missed_and_the_repl_answers(new_pico, period_ms, seconds, se
     assert n - 1 == round((samples[-1] - samples[0]) * 1000 / period_ms) > 150
 
 
+def test_a_sample_waits_while_the_program_is_deep_in_the_stack(new_pico):
+    pico = new_pico(firmware(period_ms=10, robust=True, since_change=True))
+    pico.run(DIVE + "for _ in range(10): dive(20, 30); time.sleep_ms(20)")
+    assert pico.run("print(monitor.n >= 50, monitor.missed, monitor.last_error)") == "True 0 None\n"
+    pico.run("dive(20, 200)")  # it does not wait for ever, and then names the cause
+    assert "recursion depth" in pico.run("print(monitor.last_error)")
+
+
 def test_a_bare_monitor_holds_at_most_52_kb(new_pico):
     noise = random.Random(1)
     pico = new_pico(firmware(noise=60), signal=lambda s: 1 + noise.gauss(0, 0.002))
@@ -86,7 +99,7 @@ def test_a_calibrated_monitor_holds_at_most_72_kb(new_pico, fake_board):
     pico.wait(3)
     assert "scale    line, 3 points, tared" in pico.type("monitor")
     assert abs(float(pico.type("monitor.read()"))) < 0.05
-    heap_budget.check(pico.heap_used() - bare, budget_kb=72, today_kb=100)
+    heap_budget.check(pico.heap_used() - bare, budget_kb=72, today_kb=91)
 
 
 def test_broken_settings_give_one_line_and_a_usable_repl(new_pico):

@@ -18,6 +18,12 @@ ticks_diff = getattr(time, "ticks_diff", lambda new, old: new - old)
 ticks_add = getattr(time, "ticks_add", lambda ticks, delta: ticks + delta)
 sleep_ms = getattr(time, "sleep_ms", lambda ms: time.sleep(ms / 1000))
 
+if PLATFORM == "rp2":
+    from micropython import stack_use
+else:
+    stack_use = int  # always 0: other chips have a larger stack
+_DEEP_STACK = 4300  # bytes of an RP2040's 7,936: past this, a sample may not fit
+
 # The family, its first and last ADC pin, its timers, and the ends of each range of output pins.
 # On an ESP32 the ADC pins are ADC1's: ADC2 fails, or silently reads 0, once Wi-Fi is on. Pins that
 # carry the flash or the REPL are not outputs.
@@ -109,6 +115,11 @@ def timer(taken: "Any") -> "tuple[int, Any]":
     if not free:
         raise OSError("all %d timers are taken: call step() for this sensor" % len(this.timer_ids))
     return free[0], machine.Timer(free[0])
+
+
+def stack_is_deep() -> bool:
+    """A timer's callback runs on the stack of the code that it interrupts."""
+    return stack_use() > _DEEP_STACK
 
 
 def unix_time() -> "int | None":

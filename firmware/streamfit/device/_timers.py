@@ -67,6 +67,7 @@ class Ticker:
         self._callback = self._tick  # bound once, since binding allocates
         self._slot = self._chance = 0
         self._rest = 0  # the turns to let pass
+        self._waits = 0  # for room on the stack
 
     def start(self, owner: object) -> None:
         self._owner = owner
@@ -97,7 +98,13 @@ class Ticker:
         owed = (_board.ticks_diff(now, self._slot) + self._most_early) // self._period_ms
         if owed < 1 or owed <= self._rest or not self._timer:  # ticks stay queued after stop()
             return
-        self._slot, self._rest = _board.ticks_add(self._slot, owed * self._period_ms), 0
+        if _board.stack_is_deep() and self._waits < _MOST_LATE - 2:  # as in a nested import
+            self._waits += 1
+            if self._most_early:
+                self._arm(_CATCH_UP_MS)
+            return
+        self._slot = _board.ticks_add(self._slot, owed * self._period_ms)
+        self._rest = self._waits = 0
         if self._most_early:
             self._chance = (75 * self._chance + 74) % 65537
             self._arm(self._until_next(now) - self._chance % 20 - self._chance // 20 % 17)
