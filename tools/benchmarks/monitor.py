@@ -48,18 +48,17 @@ def power_up(files: dict[str, bytes] | None = None, **settings: Any) -> Pico:
 
 
 def samples() -> Rows:
-    yield "`step()`", "Samples 1 to 1,000", "The next 1,000", "Garbage", "After 12 days", "Status"
+    yield "`step()`", "First 1,000", "Next 3,000", "3,000 after 12 days", "Garbage", "Status"
     for name, settings in (("both off", BARE), ("`robust` and `since_change`", BOTH)):
         pico = power_up(**settings)
         pico.run(TIMING)
-        times = [ask(pico, "cost(monitor.step, 1000)") for _ in range(2)]
+        times = [ask(pico, f"cost(monitor.step, {count})") for count in (1000, 3000)]
         garbage = ask(pico, "garbage(monitor.step, 200)")
         pico.run("repr(monitor)")  # to load its code
         status = ask(pico, "cost(lambda: repr(monitor), 3)")
         pico.run(f"monitor.step({TWELVE_DAYS_MS}); cost(monitor.step, 50)")
-        late = ask(pico, "cost(monitor.step, 300)")
-        cells = [f"{us:,} us" for us in times] + [f"{garbage} B", f"{late:,} us"]
-        yield name, *cells, f"{status / 1000:.0f} ms"
+        times.append(ask(pico, "cost(monitor.step, 3000)"))
+        yield name, *(f"{us:,} us" for us in times), f"{garbage} B", f"{status / 1000:.0f} ms"
 
 
 def ticks() -> Rows:
@@ -120,7 +119,7 @@ def hum_runs(period_ms: int, count: int) -> Iterator[bool]:
 
 def hum() -> Rows:
     yield "5 mV of hum, at a period of", "Runs", "Misled"
-    for period_ms, count in ((100, 20), (1000, 10)):
+    for period_ms, count in ((100, 60), (1000, 60)):
         yield f"{period_ms} ms", str(count), str(sum(hum_runs(period_ms, count)))
 
 

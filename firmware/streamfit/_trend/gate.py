@@ -62,18 +62,18 @@ class Gate:
         self._quantum, self.origin, self.time = quantum, 0, time
         self.height, self.slope, self.age, self.spread, self.scale, self.seen, self.pull = line
         self._wait = 0
-        self._low = self._high = 0.0
+        self._low = self._high = 0.0  # about `height`, while it rests
 
     def move_origin(self, origin: int) -> None:
         self.origin, self.time = origin, self.time + self.origin - origin
 
     def miss(self, time: int, y: float, w: float) -> float:
         """Return how far off a wild reading is, and 0 for any other."""
-        miss = y - self.height - (time - self.time) * self.slope
-        if self._wait and not self.pull and self._low < miss < self._high:
+        level = y - (time - self.time) * self.slope
+        if self._wait and not self.pull and self._low < level < self._high:
             self._wait -= 1
             return 0
-        return self._judge(time, y, w, miss)
+        return self._judge(time, y, w, level)
 
     def least_scale(self) -> float:
         return max(self.scale, 0.3 * self._quantum.size, _ROUNDING * abs(self.height))
@@ -92,7 +92,8 @@ class Gate:
         self.pull = (0.7 * pull + 0.3 * miss if pull else miss) if far else 0
         return far
 
-    def _judge(self, time: int, y: float, w: float, miss: float) -> float:
+    def _judge(self, time: int, y: float, w: float, level: float) -> float:
+        miss = level - self.height
         lever = time - self.time + self.age
         spread = self.spread + lever * lever
         size = abs(miss) / sqrt(0.1 + spread / self.spread)  # a far reach is less sure
@@ -104,17 +105,17 @@ class Gate:
                 self.seen += 1
             growth = 1 + 1 / self.seen
             self.scale = scale * growth if weighted > scale else scale / growth
-            if self.rest:
-                self._wait, self._low, self._high = self.rest, -limit, limit
-        if (weighted > limit or self.pull) and self.is_wild(miss, weighted > limit):
-            return weighted
-        if size <= limit:
+            self._wait = self.rest
+        wild = (weighted > limit or self.pull) and self.is_wild(miss, weighted > limit)
+        if size <= limit and not wild:
             turn = lever * miss / spread
             self.age = age = 0.9 * lever
             self.height, self.time = y - 0.9 * miss + age * turn, time
             self.slope += turn
             self.spread = 0.9 * spread + 0.01  # above 0, even if time stands still
-        return 0
+        if self.rest:
+            self._low, self._high = self.height - limit, self.height + limit
+        return weighted if wild else 0
 
 
 def seeded(samples: "Sequence[Sample]", quantum: Quantum) -> "tuple[Gate, list[float]]":

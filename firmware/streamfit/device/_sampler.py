@@ -91,11 +91,11 @@ class Sampler:
             return False
         try:
             self.busy = True
-            resume, self._resume = self._resume or self._new_samples(), None
-            resume(dt_ms)
-            self._resume = resume  # not after an exception, which ends a generator
-        finally:
+            (self._resume or self._new_samples())(dt_ms)
             self.busy = False
+        except BaseException:
+            self.busy, self._resume = False, None  # an exception ends a generator
+            raise
         return True
 
     def alone(self, action: "Callable[..., Any]", *arguments: "Any") -> "Any":
@@ -117,7 +117,8 @@ class Sampler:
     def _new_samples(self) -> "Any":
         samples = self._samples()
         next(samples)
-        return samples.send
+        self._resume = samples.send
+        return self._resume
 
     def _samples(self) -> "Generator[None, int | None, None]":
         """Take a sample for each dt_ms that is sent.
@@ -134,8 +135,10 @@ class Sampler:
                     (tick, value), self.early = self.early, None
                 else:
                     tick, value = _board.ticks_ms(), None
-                clock, trend = self.clock, self.trend
-                self.clock = clock = clock.at(tick) if dt_ms is None else clock.after(dt_ms, tick)
+                before, trend = self.clock, self.trend
+                clock = before.at(tick) if dt_ms is None else before.after(dt_ms, tick)
+                if clock is not before:
+                    self.clock = clock
                 if clock.origin is not trend.origin:
                     trend.move_origin(clock.origin)
                 try:
@@ -147,14 +150,16 @@ class Sampler:
                         trend.add_clipped(clock.time)
                         self._not_learned(None, "clipped", 1)
                     else:
-                        scale = self.scale
+                        scale, weight = self.scale, sensor.weight
                         self.input = value = scale.input(value) if scale.summary else value
                         value = scale.value(value)
-                        trend.add(clock.time, value, sensor.weight)
-                        if sensor.weight <= near_zero:
+                        trend.add(clock.time, value, weight)
+                        if weight <= near_zero:
                             self._not_learned(value, "unsteady", 1)
                         else:
-                            self.value, self.unlearned, self.unlearned_run = value, None, 0
+                            self.value = value
+                            if self.unlearned:
+                                self.unlearned_run, self.unlearned = 0, None
                 except Exception as error:
                     self._fail(error, 1)
                     trend.add(clock.time, None)  # time still passes
