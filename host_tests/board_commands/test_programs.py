@@ -171,9 +171,10 @@ def test_what_is_not_used_is_not_loaded(micropython):
         import sys
         from streamfit.device import Monitor
         monitor = Monitor(lambda: 1)
+        features = "_link", "_history", "_alarms", "_scale"
         for action in (monitor.step, monitor.status, monitor.poll):
             action()
-            print([m for m in ("_link", "_history") if "streamfit.device." + m in sys.modules])
+            print([m for m in features if "streamfit.device." + m in sys.modules])
         """
     )
     assert loaded.splitlines() == ["[]", "[]", "['_link']"]

@@ -6,6 +6,7 @@ import random
 
 import pytest
 
+from benchmarks.monitor import BOOT_ONLY, CALIBRATION, EVERYTHING
 from streamfit_cli import bundle
 from streamfit_cli.emulator import runtimes
 from streamfit_cli.emulator.pico import Pico
@@ -40,7 +41,8 @@ def test_the_newer_micropython(newer):
     assert pico.run("import sys; print(sys.implementation.version[:2])") == f"{newer.version}\n"
 
 
-def test_a_frozen_build(oldest):
+@pytest.fixture
+def frozen(oldest):
     oldest.built("pico.uf2")  # so this machine can build
     manifest = bundle.BOARDS / "pico" / "manifest.py"
     content = hashlib.sha256(repr((bundle.sources(), manifest.read_bytes())).encode())
@@ -48,5 +50,14 @@ def test_a_frozen_build(oldest):
     for stale in set(runtimes.FOLDER.glob("frozen-*.uf2")) - {firmware}:
         stale.unlink()
     assert runtimes.build(firmware, MANIFEST=str(manifest))
-    pico = check_boot(firmware, {})
+    return firmware
+
+
+def test_a_frozen_build(frozen):
+    pico = check_boot(frozen, {})
     assert pico.run("import os; print(sorted(os.listdir()))") == "['main.py', 'streamfit.json']\n"
+
+    pico = Pico(frozen, CALIBRATION | bundle.startup(**EVERYTHING) | {"main.py": BOOT_ONLY})
+    pico.wait(5)
+    assert "scale    line, 3 points" in pico.run("monitor.poll(); print(monitor)")
+    assert pico.heap_used() - Pico(frozen).heap_used() <= 72 * 1024

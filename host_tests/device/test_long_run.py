@@ -47,3 +47,36 @@ def test_thirty_days_end_with_the_exact_slope_and_no_more_heap(micropython, wind
     shared = n * sum(ms * level for ms, level in kept) - t * y
     spread = n * sum(ms * ms for ms, _ in kept) - t * t
     assert mantissa * 2.0**exponent == oracle.float32(Fraction(1000 * shared, 2**20 * spread))
+
+
+@pytest.mark.slow
+def test_thirty_days_with_everything_on_take_no_more_heap(micropython):
+    """A calibrated tank drains and is refilled every five days, with spikes, an alarm and a log."""
+    output = micropython(
+        """
+        import gc, random
+        from streamfit.device import Monitor, _board
+        for raw in 1000, 9000:
+            Monitor(lambda: raw).calibrate(raw / 100, timeout_s=0.01)
+        minute = 0
+        _board.ticks_ms = lambda: minute * 60_000 % (1 << 30)
+        monitor = Monitor(lambda: raw, robust=True, since_change=True, log_s=600)
+        low = monitor.alarm(below=20, within_s=7200)
+        random.seed(1)
+        for minute in range(30 * 1440):
+            raw = 9000 - minute % 7200 + 20 * random.random() + 3000 * (minute % 97 == 50)
+            monitor.step()
+            monitor.poll()
+            if minute % 7200 == 7199:
+                monitor.status()
+                gc.collect()
+                print(gc.mem_alloc())
+        status = monitor.status()
+        print(status["errors"], len(status["warnings"]), status["alarms"][0]["times_on"])
+        """,
+        compiled=True,
+        heap="256K",
+    )
+    *heaps, errors, warnings, times_on = map(int, output.split())
+    assert (errors, warnings, times_on) == (0, 0, 6)
+    assert len(heaps) == 6 and max(heaps) - heaps[0] <= 2048  # the sums grow by a bit a doubling

@@ -21,6 +21,7 @@ BOTH = BARE | {"robust": True, "since_change": True}
 EVERYTHING = BOTH | {"alarms": [{"below": 0.5, "within_s": 60, "pin": 25}], "log_s": 1}
 POINTS = [["point", raw, raw / 20_000] for raw in (10_000.5, 20_000.5, 30_000.5)]
 CALIBRATION = {"streamfit.calibration": encode(["calibration", "GP26 with divider 1", POINTS])}
+BOOT_ONLY = b"from streamfit.device import boot\nmonitor = boot()\n"  # a main.py with no serve()
 
 # Garbage is counted in runs that are too short to start a collection. Times include collections.
 TIMING = """
@@ -80,14 +81,13 @@ def ticks() -> Rows:
 def heap() -> Rows:
     yield "Heap, with its code", "Running", "Once it has printed its status"
     empty = Pico(runtimes.pico_firmware()).heap_used()
-    main = b"from streamfit.device import boot\nmonitor = boot()\n"
     for name, files, settings in (
         ("a bare monitor", {}, BARE),
         ("with `robust` and `since_change`", {}, BOTH),
         ("and a line's calibration", CALIBRATION, BOTH),
         ("and an alarm, `log_s` and `poll()`", CALIBRATION, EVERYTHING),
     ):
-        pico = power_up(files | {"main.py": main}, **settings)
+        pico = power_up(files | {"main.py": BOOT_ONLY}, **settings)
         pico.run("pass")
         pico.wait(5)
         if "log_s" in settings:
