@@ -64,7 +64,9 @@ class SensorCheck:
         """`kept` is the places in the block's `columns` of the rows that gave these samples."""
         for column in self._suspects:
             labels = [columns[column.index][at] for at in kept]
-            if _take_turns(labels, ys) or (self._has_clock and _share_times(labels, xs)):
+            if not _alternate(labels):
+                continue
+            if _read_apart(labels, ys) or (self._has_clock and _share_times(labels, xs)):
                 self._counts[column] = Counter()
         self._suspects = []
         for column, counts in list(self._counts.items()):
@@ -97,14 +99,20 @@ class SensorCheck:
         return column.header if is_unique and is_plain else f"c{column.index + 1}"
 
 
-def _take_turns(labels: list[str], ys: list[float]) -> bool:
-    """Tell whether labels alternate, with y jumping between them but steady under each."""
+def _alternate(labels: list[str]) -> bool:
+    """Sensors take turns. Two runs may share their times too, but one follows the other."""
+    names, turns = set(labels), sum(a != b for a, b in pairwise(labels))
+    return 2 * turns >= len(labels) >= 4 * len(names) and "" not in names
+
+
+def _read_apart(labels: list[str], ys: list[float]) -> bool:
+    """Tell whether y jumps between the labels, but is steady under each."""
     series: dict[str, list[float]] = {}
     for label, y in zip(labels, ys, strict=True):
         series.setdefault(label, []).append(y)
     pairs = pairwise(zip(labels, ys, strict=True))
     jumps = [abs(y - last_y) for (last, last_y), (label, y) in pairs if label != last]
-    if len(jumps) < max(len(ys) / 2, 7) or len(ys) < 4 * len(series) or "" in series:
+    if len(jumps) < 7:
         return False
     steps = [abs(b - a) for values in series.values() for a, b in pairwise(values)]
     return median(jumps) > 5 * sum(steps) / len(steps)
@@ -114,9 +122,7 @@ def _share_times(labels: list[str], times: list[float]) -> bool:
     """Tell whether each time comes once under each label, as sensors that read alike still do."""
     rows, names = len(set(zip(labels, times, strict=True))), set(labels)
     is_full = rows > 0.9 * max(len(labels), len(names) * len(set(times)))
-    # Two runs that each count from 0:00:00 also share their times, but one follows the other.
-    in_turn = 2 * sum(a != b for a, b in pairwise(labels)) >= len(labels)
-    return is_full and in_turn and rows >= 4 * len(names) and "" not in names
+    return is_full and rows >= 4 * len(names)
 
 
 def _for_a_shell(text: str) -> str:

@@ -5,9 +5,10 @@ import numpy as np
 from ..mistyped import mistyped
 from ..spool import Array, Rows, Selection, Spool
 from .jumps import find_jumps
-from .noise import LARGEST, outlier_sds, rounding_sd, series_of, spread
+from .noise import LARGEST, Series, outlier_sds, rounding_sd, series_of, spread
 from .order import Order
 from .spikes import FEWEST_ROWS, find_spikes
+from .splits import line_misses
 
 _MARGIN_ROWS = 2048  # the longest dropout that is sure to be seen whole
 _SHORT_TABLE = 40
@@ -67,8 +68,7 @@ def _knees(rows: Rows, far: Array) -> Array:
 
 def _bends(x: Array, y: Array) -> bool:
     """Durbin and Watson's ratio, of a line's misses, is about 2 for noise and small for a curve."""
-    design = np.vander((x - x[0]) / (np.ptp(x) or 1), 2)
-    misses = y - design @ np.linalg.lstsq(design, y, rcond=None)[0]
+    misses = line_misses(Series(x, y, np.ones(len(y))))
     return bool(np.sum(np.diff(misses) ** 2) < misses @ misses)
 
 

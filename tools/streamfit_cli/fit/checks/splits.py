@@ -40,7 +40,7 @@ def find_split(series: Series, floor: float, degree: int) -> Split | None:
     if whole and whole.sharp:
         return whole
     # Several changes hide one another, so look at parts. Many tries need a stricter test.
-    slight = _squares(series, _line_misses(series)) / 100
+    slight = _squares(series, line_misses(series)) / 100
     for start, stop in _windows(count):
         part = _split(series.take(slice(start, stop)), floor, degree, least_gain=slight)
         if part and part.sharp:
@@ -63,7 +63,7 @@ def _split(series: Series, floor: float, degree: int, least_gain: float) -> Spli
         return None
     rise = _squares(series, series.y - np.average(series.y, weights=series.w))
     series = series._replace(x=(series.x - series.x[0]) / span)
-    series = series._replace(y=_line_misses(series))
+    series = series._replace(y=line_misses(series))
     one = _squares(series, series.y)
     # A slow drift through a sensor's steps, or a slight bend, is no change.
     slight = max(
@@ -167,7 +167,7 @@ def _fresh_noise(series: Series, misses: Array) -> float:
     return float(fresh @ fresh + (1 - lingering**2) * scaled[0] ** 2)
 
 
-def _line_misses(series: Series) -> Array:
+def line_misses(series: Series) -> Array:
     return _polynomial_misses(series, 1, series.y)
 
 
