@@ -5,6 +5,7 @@ import sys
 import types
 
 from streamfit.device import _board, _pins, _timers
+from streamfit.device._chip import Chip
 
 WRAP = 1 << 30
 MACHINE_NAMES = {
@@ -73,7 +74,7 @@ class Clock:
 
 def install(monkeypatch, clock, board, volts):
     """Make this process look like a board, whose ADC pins see volts(seconds)."""
-    esp32, chip = board.startswith("esp32"), _board.Chip(MACHINE_NAMES[board])
+    esp32, chip = board.startswith("esp32"), Chip(MACHINE_NAMES[board])
     latches, outputs, held = {}, set(), {}  # `held` has the level of each pad that is held
     inits = collections.Counter()  # by timer group
     sleep_hold = [board == "esp32c6"]

@@ -5,7 +5,7 @@ from math import exp, sqrt
 import streamfit
 
 from ._exact.numbers import ratio, real, root_of_ratio
-from ._exact.sums import entry
+from ._exact.solve import entry
 from ._models.model import sums_of
 
 TYPE_CHECKING = False

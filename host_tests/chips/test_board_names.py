@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import pytest
 
-from streamfit.device._board import Chip
+from streamfit.device._chip import Chip
 from streamfit_cli.board.settings import board_of
 
 pytestmark = pytest.mark.chips

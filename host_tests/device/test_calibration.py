@@ -320,7 +320,7 @@ def test_booting_with_a_line_loads_no_editor_and_no_model(micropython):
     Bench().calibrate((100, 1), (200, 2))
     added = {name.rpartition(".")[2] for name in set(micropython(code).split()) - bare}
     assert "_scale" in added
-    assert added <= {"_scale", "_saved", "reading", "files"}
+    assert added <= {"_scale", "_steps", "_saved", "reading", "files"}
 
 
 def test_a_table_runs_straight_between_its_points():

@@ -11,7 +11,7 @@ from streamfit.device import Monitor
 
 FILE = Path("streamfit.calibration")
 # Under these, a line only computes: an error there is one in the line that called it.
-PURE = ("_exact", "codec", "reading", "_settle.py", "_scale.py", "_models", "_trend/")
+PURE = ("_exact", "codec", "reading", "_settle.py", "_scale.py", "_steps.py", "_models", "_trend/")
 
 
 def curve():

@@ -38,6 +38,19 @@ def _search_bit_length(n: int) -> int:
 bit_length = getattr(int, "bit_length", _search_bit_length)
 
 
+class Exact:
+    """A number that this platform's floats cannot hold, such as a laptop's 0.1 on a board."""
+
+    def __init__(self, mantissa: int, exponent: int) -> None:
+        self.exact_pair = mantissa, exponent
+
+    def __float__(self) -> float:
+        return ratio(self.exact_pair[0], 1, self.exact_pair[1])
+
+    def __repr__(self) -> str:
+        return repr(float(self))
+
+
 def shown(value: object) -> str:
     """Return a value as an error message should quote it."""
     if isinstance(value, int) and abs(value) >> 128:
@@ -59,6 +72,8 @@ def real(value: "Any", name: str) -> float:
         return value
     if kind is bool:
         return int(value)
+    if kind is Exact:
+        return real(float(value), name)
     if hasattr(value, "__index__") or hasattr(value, "__float__"):
         from .foreign import int_or_float
 
@@ -77,7 +92,7 @@ def whole(value: "Any", name: str, low: int, high: int) -> int:
 
 def lossless(value: "Any", name: str) -> "Any":
     """Like real(), but keep a loaded number that is finer than this platform's floats."""
-    return value if hasattr(value, "exact_pair") else real(value, name)
+    return value if type(value) is Exact else real(value, name)
 
 
 def split(value: "Any", name: str) -> "Pair":
@@ -85,7 +100,7 @@ def split(value: "Any", name: str) -> "Pair":
     if kind is int:
         return real(value, name), 0  # type: ignore[return-value]
     if kind is not float:
-        return value.exact_pair if hasattr(value, "exact_pair") else split(real(value, name), name)
+        return value.exact_pair if kind is Exact else split(real(value, name), name)
     fraction, exponent = frexp(real(value, name))
     if not fraction:
         return 0, 0
@@ -96,11 +111,6 @@ def split(value: "Any", name: str) -> "Pair":
 
 def shifted(n: int, bits: int) -> int:
     return n << bits if bits >= 0 else n >> -bits
-
-
-def minus(a: "Pair", b: "Pair") -> "Pair":
-    unit = min(a[1], b[1])
-    return (a[0] << a[1] - unit) - (b[0] << b[1] - unit), unit
 
 
 def ratio(top: int, bottom: int, exponent: int = 0) -> float:
@@ -117,13 +127,6 @@ def ratio(top: int, bottom: int, exponent: int = 0) -> float:
     quotient, rest = divmod(top << shift, bottom) if shift > 0 else divmod(top, bottom << -shift)
     size = nearest(quotient, rest, exponent - shift)
     return -size if negative else size
-
-
-def ratio_from(origin: float, top: int, bottom: int) -> float:
-    """Return the float nearest to top / bottom - origin."""
-    mantissa, exponent = split(origin, "origin")
-    unit = min(exponent, 0)
-    return ratio((top << -unit) - (mantissa * bottom << exponent - unit), bottom, unit)
 
 
 def root_of_ratio(top: int, bottom: int, exponent: int = 0) -> float:

@@ -1,6 +1,8 @@
-"""The least-squares coefficients of some sums, as exact fractions."""
+"""The least-squares coefficients of some sums, as exact fractions, and arithmetic on those."""
 
 from collections import namedtuple
+
+from .numbers import ratio, split
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,3 +46,20 @@ def height(numerators: "list[int]", columns: "list[Pair]") -> "Pair":
             unit = exponent
         total += numerator * mantissa << exponent - unit
     return total, unit
+
+
+def entry(sums: "Sums", i: int, j: int) -> int:
+    """Return S[i][j] as an integer, for i <= j."""
+    return sums.values[i * len(sums.exponents) - i * (i + 1) // 2 + j]
+
+
+def minus(a: "Pair", b: "Pair") -> "Pair":
+    unit = min(a[1], b[1])
+    return (a[0] << a[1] - unit) - (b[0] << b[1] - unit), unit
+
+
+def ratio_from(origin: float, top: int, bottom: int) -> float:
+    """Return the float nearest to top / bottom - origin."""
+    mantissa, exponent = split(origin, "origin")
+    unit = min(exponent, 0)
+    return ratio((top << -unit) - (mantissa * bottom << exponent - unit), bottom, unit)

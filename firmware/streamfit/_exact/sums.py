@@ -23,11 +23,6 @@ def empty(columns: int) -> Sums:
     return Sums(0, 0, 0, [0] * columns, [0] * (columns * (columns + 1) // 2))
 
 
-def entry(sums: Sums, i: int, j: int) -> int:
-    """Return S[i][j] as an integer, for i <= j."""
-    return sums.values[i * len(sums.exponents) - i * (i + 1) // 2 + j]
-
-
 def limit_bits(columns: int, even: bool, board: bool = MICROPYTHON) -> int:
     """Return the widest sum that the solver can take: in a Pico's heap, or in seconds on a host.
 
@@ -67,7 +62,7 @@ def added(sums: Sums, sample: "list[Pair]", sign: int, clamped: int, even: bool)
     limit = limit_bits(len(row), even)
     if max(max(row), -min(row)) >> limit:  # before multiplying, to refuse quickly
         raise OverflowError
-    values = _in_units(sums, exponents)
+    values = in_units(sums, exponents)
     weight, row[0] = sign * row[0], 1
     at = 0
     for i, a in enumerate(row):
@@ -87,7 +82,7 @@ def merged(a: Sums, b: Sums, sign: int = 1) -> Sums:
         values = list(a.values)
     else:
         exponents = list(map(min, exponents, b.exponents))
-        values, more = _in_units(a, exponents), _in_units(b, exponents)
+        values, more = in_units(a, exponents), in_units(b, exponents)
     at = 0  # a board is slow to find enumerate() or len(), and then to allocate for them
     for value in more:
         values[at] = values[at] + value if sign > 0 else values[at] - value
@@ -96,7 +91,7 @@ def merged(a: Sums, b: Sums, sign: int = 1) -> Sums:
     return Sums(a.n + sign * b.n, skipped, clamped, exponents, values)
 
 
-def _in_units(sums: Sums, exponents: "list[int]") -> "list[int]":
+def in_units(sums: Sums, exponents: "list[int]") -> "list[int]":
     values = list(sums.values)
     if exponents != sums.exponents:
         shifts = units([old - new for old, new in zip(sums.exponents, exponents)])

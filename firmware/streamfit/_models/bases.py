@@ -6,7 +6,8 @@ Some are linear only after a logarithm or a reciprocal, which is rounded to a fl
 from math import exp, log
 
 from .._exact import MICROPYTHON, FitError
-from .._exact.numbers import PRECISION, lossless, minus, real, shown, split, whole
+from .._exact.numbers import PRECISION, lossless, real, shown, split, whole
+from .._exact.solve import minus
 from .basis import Basis
 from .model import Model
 

@@ -8,7 +8,7 @@ from math import floor, log
 
 from .._exact import FitError
 from .._exact.numbers import PRECISION, ratio, root_of_ratio, split
-from .._exact.sums import entry
+from .._exact.solve import entry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

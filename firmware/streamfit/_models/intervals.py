@@ -7,9 +7,8 @@ from math import sqrt
 
 from .._exact import FitError
 from .._exact.numbers import ratio, real, root_of_ratio, shown
-from .._exact.solve import height
+from .._exact.solve import entry, height
 from .._exact.student import quantile
-from .._exact.sums import entry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,18 +8,8 @@ from collections import namedtuple
 from math import sqrt
 
 from .._exact import FitError
-from .._exact.numbers import (
-    PRECISION,
-    bit_length,
-    ratio,
-    ratio_from,
-    real,
-    root_of_ratio,
-    shifted,
-    shown,
-)
-from .._exact.solve import height
-from .._exact.sums import entry
+from .._exact.numbers import PRECISION, bit_length, ratio, real, root_of_ratio, shifted, shown
+from .._exact.solve import entry, height, ratio_from
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

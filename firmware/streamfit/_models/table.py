@@ -8,7 +8,8 @@ import gc
 from collections import namedtuple
 
 from .._exact import MICROPYTHON, FitError
-from .._exact.numbers import lossless, minus, ratio, ratio_from, real, root_of_ratio, shown, split
+from .._exact.numbers import lossless, ratio, real, root_of_ratio, shown, split
+from .._exact.solve import minus, ratio_from
 from .._exact.sums import Sums, Weights, empty, merged
 from .model import Learner
 from .updates import samples

@@ -2,7 +2,8 @@
 
 from array import array
 
-from .._exact.numbers import minus, shown
+from .._exact.numbers import shown
+from .._exact.solve import minus
 from .._exact.sums import Sums, limit_bits, merged, too_wide
 
 TYPE_CHECKING = False

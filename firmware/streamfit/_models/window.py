@@ -3,8 +3,9 @@
 from struct import pack_into, unpack_from
 
 from .._exact import MICROPYTHON
-from .._exact.numbers import bit_length, lossless, shown, whole
-from .._exact.sums import Sums, empty, entry, units
+from .._exact.numbers import Exact, bit_length, lossless, shown, whole
+from .._exact.solve import entry
+from .._exact.sums import Sums, empty, units
 from .fit import Fit
 from .model import Learner, Model, title_of
 from .updates import fresh, samples
@@ -174,8 +175,6 @@ class _Ring:
         number = unpack_from("<d" if mark == _FLOAT else "<q", buffer, at + 2)[0]
         if mark >= 0:
             return number
-        from .._saved.codec import Exact
-
         return Exact(number, mark)
 
 

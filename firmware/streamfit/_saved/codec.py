@@ -6,7 +6,7 @@ docs/internals.md defines it. A program that only opens a file needs `reading` a
 from binascii import crc32
 from io import BytesIO
 
-from .._exact.numbers import bit_length, split
+from .._exact.numbers import Exact, bit_length, split
 from .._exact.sums import Sums, limit_bits, units
 from .reading import (
     BYTES,
@@ -22,7 +22,6 @@ from .reading import (
     Reader,
     load,
 )
-from .reading import Exact as Exact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

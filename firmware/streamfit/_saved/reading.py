@@ -4,7 +4,7 @@ import gc
 from binascii import crc32
 
 from .._exact import MICROPYTHON
-from .._exact.numbers import MAX_INT_BITS, PRECISION, bit_length, ratio
+from .._exact.numbers import MAX_INT_BITS, PRECISION, Exact, bit_length, ratio
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,19 +23,6 @@ _COLLECT_BYTES = 512
 # Above any sum's: 21 of the smallest floats multiplied on a board, and 41 on the host.
 _MOST_EXPONENT = 4 * MAX_INT_BITS
 _FLOAT_EXPONENTS = -126 if PRECISION == 24 else -1074
-
-
-class Exact:
-    """A number that this platform's floats cannot hold, such as a laptop's 0.1 on a board."""
-
-    def __init__(self, mantissa: int, exponent: int) -> None:
-        self.exact_pair = mantissa, exponent
-
-    def __float__(self) -> float:
-        return ratio(self.exact_pair[0], 1, self.exact_pair[1])
-
-    def __repr__(self) -> str:
-        return repr(float(self))
 
 
 def load(file: "Any", build: "Callable[[Any], Built]", lazy: bool = False) -> "Built":

@@ -5,7 +5,7 @@ general table, the charge is forecast, and that becomes volts again.
 """
 
 from .._exact.numbers import real, shown
-from .estimate import SCORED, Estimate
+from .estimate import SCORED, Course, Estimate, Known
 from .forecast import Forecaster, Knot
 from .ladder import Ladder, width_ms
 from .path import Path
@@ -134,9 +134,9 @@ class VoltsPath:
 
 
 class BatteryEstimate(Estimate):
-    def __init__(self, known: "dict[str, Any]") -> None:
+    def __init__(self, known: Known) -> None:
         super().__init__(known)
-        self._battery = battery = Battery(known["battery"])
+        self._battery = battery = Battery(known.battery)
         if self.present is not None and not self.fault:
             # A charger lifts lead-acid by a quarter.
             self.wrong_battery = (
@@ -145,16 +145,15 @@ class BatteryEstimate(Estimate):
             if not self.wrong_battery:
                 self.charge = min(max(battery.charge_at(self.present), 0.0), 100.0)
 
-    def outlook(self, sign: int, limit: float, start: float, within: float) -> "bool | None":
-        path = self.path()
-        if not isinstance(path, VoltsPath):
-            return super().outlook(sign, limit, start, within)
+    def course(self) -> Course:
+        if not self.path():
+            return super().course()
         # In volts, the knee would make every band look wide.
-        return self._outlook(self._charge_path, sign, self._battery.charge_at(limit), start, within)
+        return Course(self._charge_path, self._battery.charge_at, True)
 
     def _choose(self) -> "tuple[Any, bool]":
         known, charge_at, line = self._known, self._battery.charge_at, self.line
-        knots, base = known["knots"], known["offset"]
+        knots, base = known.knots, known.offset
         if not knots:  # it is young, and has only its exact line
             half = self.slope_half()
             if half is None:
@@ -171,10 +170,10 @@ class BatteryEstimate(Estimate):
             doubt = 0.45 * abs(value - knots[0][1])
             faster = 2 * hidden * max(ahead, 0) / (self.run_s or 1)
             wide.append((ahead, value, max(below, doubt, faster), max(above, doubt)))
-        quantum = charge_at(volts + known["quantum"]) - charge_at(volts)
+        quantum = charge_at(volts + known.quantum) - charge_at(volts)
         self._charge_path = self._path_through(wide, base, quantum, charge_at(volts))
         return VoltsPath(self._charge_path, self._battery), False
 
     def _daily_doubt(self) -> float:
-        _, low, high = Path(self._known["knots"], self._known["offset"], SCORED).at(86_400)
+        _, low, high = Path(self._known.knots, self._known.offset, SCORED).at(86_400)
         return self._battery.volts_at(high) - self._battery.volts_at(low)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from .marks import Buckets, Marks
 
 _LIKELY, _SURE = 35, 55  # how many times the noise a gain must be, to warn and to start again
-_FINE = 32  # extra bits in each sum of squares
+_EXTRA_BITS = 32  # extra bits in each sum of squares
 _GAP_PACES = 4  # a bucket that took this many times the usual time a sample holds a gap
 _ENOUGH = 12  # samples after the bucket that holds a change, for the trend to do without it
 _TURNS = 9  # changes in a row that can show a cycle
@@ -73,15 +73,16 @@ class Changes:
 
     def start_at(self, buckets: "Buckets", time: int) -> None:
         """Start again at the mark of this time, because what came before is known to be wrong."""
-        buckets.restart(tuple(m for m in buckets.openings if m.time >= time), time)
+        later = [mark for mark in buckets.openings if mark.time >= time]
+        buckets.restart(later, time)
         self.count, self.earlier = self.count + 1, ()
 
     def take_back(self, buckets: "Buckets", since: int) -> None:
         """Undo the changes after this time, which have turned out to be a rhythm."""
-        kept = tuple(mark for mark in self.earlier if mark.time < since)
+        kept = tuple([mark for mark in self.earlier if mark.time < since])
         back = self.earlier[len(kept) :]
         if buckets.window:
-            back = tuple(mark for mark in back if buckets.end - mark.time < buckets.window)
+            back = tuple([mark for mark in back if buckets.end - mark.time < buckets.window])
         if back:
             self.earlier = kept
             buckets.restart(back + buckets.openings, back[0].time if back[0].sums.n else None)
@@ -180,28 +181,35 @@ def has_changed(marks: "Marks", slack: float) -> bool:
 
 def _spans(marks: "Marks", slack: float, fewest: int) -> "_Spans | None":
     counts = [after.sums.n - before.sums.n for before, after in zip(marks, marks[1:])]
-    freedom = sum([min(count, 2) for count in counts])
-    if sum(counts) < max(fewest, freedom + 1) or freedom < 10:
+    # A bucket's own line takes two degrees of freedom, if it has as many samples.
+    n, freedom = sum(counts), 2 * len(counts) - 2 * counts.count(0) - counts.count(1)
+    if n < max(fewest, freedom + 1) or freedom < 10:
         return None
     exponents, rows = aligned(marks)
     own = [_squares(a, b) for a, b in zip(rows, rows[1:])]
     whole, inside = _squares(rows[0], rows[-1]), sum(own)
     # A quick look first: the buckets may stray from the line little more than white noise would.
-    if (whole - inside) * (sum(counts) - freedom) <= 2 * inside * (freedom - 2):
+    if (whole - inside) * (n - freedom) <= 2 * inside * (freedom - 2):
         return None
     step, exponent = split(slack, "the step")
     # What a coarse sensor's steps, or the rounding of these squares, can give.
     floor = shifted(
-        (rows[-1][0] - rows[0][0]) * step * step, 2 * (exponent - exponents[2]) + _FINE - 3
+        (rows[-1][0] - rows[0][0]) * step * step, 2 * (exponent - exponents[2]) + _EXTRA_BITS - 3
     )
-    return _Spans(rows, counts, own, whole, floor + 64)
+    return _Spans(rows, counts, freedom, own, whole, floor + 64)
 
 
 class _Spans:
     """`lingering` is how many times more the lines leave than white noise would."""
 
     def __init__(
-        self, rows: "list[list[int]]", counts: "list[int]", own: "list[int]", whole: int, floor: int
+        self,
+        rows: "list[list[int]]",
+        counts: "list[int]",
+        freedom: int,
+        own: "list[int]",
+        whole: int,
+        floor: int,
     ) -> None:
         first, last = rows[0], rows[-1]
         self._after = [whole] + [_squares(row, last) for row in rows[1:]]
@@ -209,13 +217,13 @@ class _Spans:
             [(_squares(first, rows[k]) + own[k] + self._after[k + 1], k) for k in range(len(own))]
         )
         self._counts, self._n = counts, sum(counts)
-        self._freedom = max(sum([min(count, 2) for count in counts]) - 6, 1)
+        self._freedom = max(freedom - 6, 1)
         self._gain, self._left = whole - two, max(two - sum(own), 0)
         variances = sorted([rss // (n - 2) for rss, n in zip(own, counts) if n > 2])
         self._white = variances[len(variances) // 2] + floor // self._n + 1
         self.lingering = min(self._left // (self._white * self._freedom), 1000)
         w, _, y, _, _, yy = [b - a for a, b in zip(first, last)]
-        rise = (w * yy - y * y << _FINE) // w - whole
+        rise = (w * yy - y * y << _EXTRA_BITS) // w - whole
         self._least_gain = max(rise // 40_000, floor)  # a slight bend is no change
 
     def stands_out(self, times: int) -> bool:
@@ -238,4 +246,4 @@ def _squares(a: "list[int]", b: "list[int]") -> int:
     if not w:
         return 0
     tt, ty, yy = w * (b[3] - a[3]) - t * t, w * (b[4] - a[4]) - t * y, w * (b[5] - a[5]) - y * y
-    return (yy * tt - ty * ty << _FINE) // (w * tt) if tt else (yy << _FINE) // w
+    return (yy * tt - ty * ty << _EXTRA_BITS) // (w * tt) if tt else (yy << _EXTRA_BITS) // w

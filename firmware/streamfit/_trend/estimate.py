@@ -1,7 +1,7 @@
 """All that is believed about a signal at one moment: its level, its rate, and where it is heading.
 
-The status, `when`, the alarms, the history and the command all ask an Estimate. It is made from
-plain values, which a board can also send to a laptop. Seconds count from the last sample.
+The status, `when`, the alarms, the history and the command all ask an Estimate. Seconds count
+from the last sample.
 """
 
 from collections import namedtuple
@@ -11,10 +11,8 @@ from .._exact.numbers import real
 from .._exact.sums import Sums
 from .changes import has_changed
 from .day import Shape
-from .faults import RESTED
 from .forecast import Knot, with_new_rate
-from .gate import seeded
-from .ladder import DAY_MS, LARGEST, Block, Stretch, hypot, joined, slope_of, stretch_of
+from .ladder import DAY_MS, LARGEST, hypot
 from .line import Line
 from .marks import Mark, first_mean
 from .path import Caution, Path
@@ -22,49 +20,56 @@ from .trend import FEWEST, MOVED, is_wandering
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
     from typing import Any
 
-    from .gate import Sample
     from .path import Band
     from .trend import Trend
 
     Crossing = tuple[float, float | None] | None
 
-_DAY_S = 86_400
+DAY_S = 86_400
+# Plain values, which a board can also send to a laptop. known_of() says what each one is.
+Known = namedtuple(
+    "Known",
+    (
+        "marks", "since", "restarts_itself", "first", "present", "held", "moved", "latest_is_wild",
+        "fault", "error_values", "near_pulses", "quantum", "jitter", "swing", "cycle_ms", "slack",
+        "run_ms", "may_be_straight", "scored", "knots", "offset", "shape", "daily_swing", "battery",
+    ),
+)  # fmt: skip
 # As a line's Doubt, but `half` is None if there is no interval. `changed` is for is_changed().
 Verdict = namedtuple("Verdict", ("half", "drift", "between", "curved", "changed"))
+# What an alarm goes by: a `path` or None, what may `convert` a limit to that path's unit, and
+# whether the path `confirms` a crossing or can only rule one out.
+Course = namedtuple("Course", ("path", "convert", "confirms"))
 
 _YOUNG = 24  # samples
 SCORED = Caution(1, 0.25)
 
 
 class Estimate:
-    """`known` is what known_of() returns. Each answer is worked out when it is first needed."""
+    """Each answer is worked out when it is first needed."""
 
     charge: "float | None" = None  # a battery's, in percent
     wrong_battery = False  # the readings cannot be that battery's volts
     _verdict: "Any" = None
-    _course: "Any" = None
+    _choice: "Any" = None
 
-    def __init__(self, known: "dict[str, Any]") -> None:
+    def __init__(self, known: Known) -> None:
         self._known = known
-        self.marks = marks = tuple(
-            Mark(time, clipped, spikes, Sums(*sums))
-            for time, clipped, spikes, sums in known["marks"]
-        )
-        first, last, since = marks[0], marks[-1], known["since"]
+        self.marks = marks = tuple([Mark(t, c, s, Sums(*sums)) for t, c, s, sums in known.marks])
+        first, last, since = marks[0], marks[-1], known.since
         self.line = Line(marks)
         self.start, self.end, self.n = first.time, last.time, self.line.sums.n
         self.clipped, self.spikes = last.clipped - first.clipped, last.spikes - first.spikes
         self.since_change = since is not None and since >= self.start
-        self.present = known["present"]  # the level of the latest readings, less their spikes
+        self.present = known.present  # the level of the latest readings, less their spikes
         if self.present is None and self.line.exists:  # the first release saved no reading
             self.present = self.line.level()
-        self.latest_is_wild = known["latest_is_wild"]
-        self.fault = known["fault"]  # why they say nothing of the signal, or None
-        self.error_values, self.near_pulses = known["error_values"], known["near_pulses"]
-        self.daily_swing, self.run_s = known["daily_swing"], known["run_ms"] / 1000
+        self.latest_is_wild = known.latest_is_wild
+        self.fault = known.fault  # why they say nothing of the signal, or None
+        self.error_values, self.near_pulses = known.error_values, known.near_pulses
+        self.daily_swing, self.run_s = known.daily_swing, known.run_ms / 1000
 
     def slope(self) -> float:
         return self.line.slope()
@@ -89,18 +94,12 @@ class Estimate:
         """Return the forecast's Path, or None while it cannot tell."""
         return None if self.fault else self._chosen()[0]
 
-    def awaits_curve(self) -> bool:
-        return False
+    def course(self) -> "Course":
+        return Course(self.path(), None, True)
 
     def forecast(self, seconds: float) -> "Band | None":
         path = self.path()
         return path and path.at(seconds)
-
-    def outlook(self, sign: int, limit: float, start: float, within: float) -> "bool | None":
-        """Whether the forecast is past a limit within some seconds after `start`, or None if that
-        is too close to call. A `sign` of 1 means above it, and -1 below.
-        """
-        return self._outlook(self.path(), sign, limit, start, within)
 
     def when(self, y: float, after: float) -> "float | None":
         """Return how long after `after` seconds the forecast reaches y, if it does."""
@@ -115,7 +114,7 @@ class Estimate:
             return None
         seconds, path = self._when(y, after), self.path()
         if seconds is None:
-            first = self._known["first"]
+            first = self._known.first
             return (0, 0) if min(first, self.present) <= y <= max(first, self.present) else None
         if not path:
             return None
@@ -124,23 +123,6 @@ class Estimate:
         soonest = seconds if soonest is None else min(soonest - after, seconds)
         # A forecast that has passed y, with no reading to bear it out, is no crossing.
         return soonest, latest and max(latest - after, seconds) or None
-
-    def _outlook(
-        self, path: "Any", sign: int, limit: float, start: float, within: float
-    ) -> "bool | None":
-        if not path:
-            return None
-        if self.run_s < _DAY_S < within:  # what it has seen so far may be part of a daily rhythm
-            within = _DAY_S
-        value, low, high = path.furthest(start, start + within, sign)
-        past, half = sign * (value - limit), value - low if sign > 0 else high - value
-        move = sign * (value - path.at(start)[0])
-        # From a run that is short beside the notice, only a move that is sure will do.
-        sure = 2 * self.run_s > within or move > path.caution.move * half
-        if sure and past > min(half * path.caution.past, abs(move) / 10 + half / 20):
-            return True
-        value, low, high = path.furthest(start, start + 1.2 * within, sign)
-        return False if sign * (limit - value) > (high - low) / 8 else None
 
     def _when(self, y: float, after: float) -> "float | None":
         if self.fault:
@@ -160,22 +142,22 @@ class Estimate:
 
     def _chosen(self) -> "tuple[Any, bool]":
         """Return the path or None, and whether it is the exact line's."""
-        self._course = self._course or self._choose()
-        return self._course
+        self._choice = self._choice or self._choose()
+        return self._choice
 
     def _choose(self) -> "tuple[Any, bool]":
         known = self._known
-        if not known["knots"] or self._is_straight():
+        if not known.knots or self._is_straight():
             return self._line_path(), True
-        path = self._path_through(known["knots"], known["offset"], known["quantum"], self.present)
+        path = self._path_through(known.knots, known.offset, known.quantum, self.present)
         return path, False
 
     def _path_through(self, knots: "Any", base: float, quantum: float, present: float) -> Path:
         known = self._known
-        shape = known["shape"] and Shape(known["shape"])
-        caution = SCORED if known["scored"] else _line_caution(self.n)
+        shape = known.shape and Shape(known.shape)
+        caution = SCORED if known.scored else _line_caution(self.n)
         floor = 1.2 * quantum  # rounding to a coarse sensor's step is a doubt that no score shows
-        if known["moved"]:  # samples that are still held have left the forecast behind
+        if known.moved:  # samples that are still held have left the forecast behind
             shift = present - Path(knots, base, caution, shape, self.end).at(0)[0]
             floor, base = floor + abs(shift), base + shift
         if self.since_change and not shape:
@@ -201,10 +183,10 @@ class Estimate:
     def _is_straight(self) -> bool:
         """On a straight line the exact fit is about twice as good as any blend of guesses."""
         known, span = self._known, self.end - self.start
-        if not known["may_be_straight"] or 2 * span < known["run_ms"] or self.n <= _YOUNG:
+        if not known.may_be_straight or 2 * span < known.run_ms or self.n <= _YOUNG:
             return False
         half, _, between, curved, changed = self._judged()
-        level = between < max(0.3, 25 / self.n) or known["swing"]  # but for a steady cycle
+        level = between < max(0.3, 25 / self.n) or known.swing  # but for a steady cycle
         return half is not None and bool(level) and not (curved or changed)
 
     def _line_path(self) -> "Path | None":
@@ -214,10 +196,10 @@ class Estimate:
         slope, age, span = self.slope(), self.line.age(), (self.end - self.start) / 1000
         # The level wanders about the line from bucket to bucket, and in any cycle within them.
         scatter = self.line.scatter()
-        jitter = min(known["jitter"] / (scatter or 1), 1)
+        jitter = min(known.jitter / (scatter or 1), 1)
         wander = 2 * scatter * sqrt(max(verdict.between, 1 - jitter * jitter))
-        if verdict.between * self.n > 24 and known["scored"]:  # twice what white noise gives
-            wander = max(wander, Knot(*known["knots"][1]).below)
+        if verdict.between * self.n > 24 and known.scored:  # twice what white noise gives
+            wander = max(wander, Knot(*known.knots[1]).below)
         knots = []
         for ahead in 0, span, 8 * span:
             doubt = hypot(verdict.half * hypot(age + ahead, span / sqrt(12)), wander)
@@ -226,12 +208,12 @@ class Estimate:
 
     def _daily_doubt(self) -> float:
         """Return the width of the scored band a day ahead."""
-        _, low, high = Path(self._known["knots"], 0, SCORED).at(_DAY_S)
+        _, low, high = Path(self._known.knots, 0, SCORED).at(DAY_S)
         return high - low
 
     def _jumped(self) -> bool:
         """Whether a jump has come, and the line has not yet started clear of it."""
-        held, since, line = self._known["held"], self._known["since"], self.line
+        held, since, line = self._known.held, self._known.since, self.line
         if held is not None and abs(held - line.level()) > 2.5 * line.scatter():
             return True
         return since is not None and since > self.start
@@ -244,8 +226,8 @@ class Estimate:
         known, line = self._known, self.line
         if not line.exists:
             return Verdict(None, 0, 0, False, False)
-        doubt, quantum, restarts = line.doubt(), known["quantum"], known["restarts_itself"]
-        bent = has_changed(self.marks, known["slack"])
+        doubt, quantum, restarts = line.doubt(), known.quantum, known.restarts_itself
+        bent = has_changed(self.marks, known.slack)
         changed = restarts and (bent or self._jumped())
         if not doubt or (line.unmoved and not quantum):
             return Verdict(None, 0, 0, False, changed)
@@ -258,23 +240,23 @@ class Estimate:
             dither = min(scatter / quantum, 2) ** 2 - 0.25
             half = max(half, 1.6 * quantum * exp(-20 * max(dither, 0)) / span)
         straying = scatter * sqrt(between)  # of the buckets' means, from the line
-        if known["swing"]:
+        if known.swing:
             half, drift = self._allow_for_rhythm(half, drift, straying, span)
-        curved = curved and straying >= max(quantum, known["swing"]) / 2
+        curved = curved and straying >= max(quantum, known.swing) / 2
         return Verdict(half, drift, between, curved, changed)
 
     def _allow_for_rhythm(
         self, half: float, drift: float, straying: float, span: float
     ) -> "tuple[float, float]":
         """A rhythm is no drift. But it tilts a line, until the run holds many of its cycles."""
-        swing, cycle_ms = self._known["swing"], self._known["cycle_ms"]
+        swing, cycle_ms = self._known.swing, self._known.cycle_ms
         cycles = 1000 * span / cycle_ms
         explained = min(swing / sqrt(8 + cycles * cycles / 4.5) / (straying or swing), 1)
         left = sqrt(1 - 0.9 * explained * explained)
         half, drift = max(left * half, swing / span * min(3, 1.2 / cycles)), left * drift
-        if self._known["shape"] and cycle_ms == DAY_MS:
+        if self._known.shape and cycle_ms == DAY_MS:
             # What a day's forecast misses by adds up, as in a random walk.
-            drift = max(drift, 0.4 * self._daily_doubt() / sqrt(_DAY_S * span) - half)
+            drift = max(drift, 0.4 * self._daily_doubt() / sqrt(DAY_S * span) - half)
         return half, drift
 
 
@@ -283,8 +265,8 @@ def _line_caution(n: int) -> Caution:
     return Caution(min(max(650 / (n or 1), 3), 6.5), min(0.3 + 40 / (n or 1), 2.5))
 
 
-def known_of(trend: "Trend", quantum: float = 0) -> "dict[str, Any]":
-    """Return an Estimate's plain values. `quantum` is the sensor's step, if that is known."""
+def known_of(trend: "Trend", quantum: float = 0, fault: "str | None" = None) -> Known:
+    """`quantum` is the sensor's step, and `fault` what is wrong with it, if these are known."""
     marks, gate, held = trend.so_far()
     forecaster, latest, quantum = trend.forecaster, trend.latest, max(quantum, trend.quantum.size)
     shape, ladder = forecaster.day.shape, forecaster.ladder
@@ -310,69 +292,29 @@ def known_of(trend: "Trend", quantum: float = 0) -> "dict[str, Any]":
     unturned = 5 * (end - marks[0].time) >= 4 * (end - max(start, forecaster.stepped))
     steady = (unbroken and unturned) or trend.changes.swing  # a cycle's turns break no line
     lag = (end - ladder.end) / 1000
-    return {
-        "marks": [(time, clipped, spikes, tuple(sums)) for time, clipped, spikes, sums in marks],
-        "since": trend.buckets.since,
-        "restarts_itself": trend.since_change,
-        "first": first_mean(marks) if trend.first is None else trend.first,
-        "present": present,
-        "held": held[-1].y if len(held) >= FEWEST and not trend.pulses.kept else None,
-        "moved": moved,
-        "latest_is_wild": bool(held),
-        "fault": trend.fault() or ("wraps" if latest.wraps() else None),
-        "error_values": list(latest.errors),
-        "near_pulses": trend.robust and trend.pulses.is_near_line(),
-        "quantum": quantum,
-        "jitter": LARGEST if trend.pulses.kept else latest.jitter(),
-        "swing": swing,
-        "cycle_ms": cycle_ms,
-        "slack": max(trend.slack(), quantum),
-        "run_ms": end - start,
-        "may_be_straight": bool(steady) and not (shape or spoilt),
-        "scored": bool(knots),
-        "knots": [(knot.ahead - lag,) + knot[1:] for knot in knots or line_knots],
-        "offset": ladder.offset,
-        "shape": list(shape.heights) if shape and knots else None,
-        "daily_swing": forecaster.daily_swing(present) if shape else None,
-        "battery": forecaster.table,
-    }
-
-
-def stretches_of(trend: "Trend") -> "Iterator[Stretch]":
-    """Yield lines through the latest samples, the shortest first, whatever the settings."""
-    held, latest = trend.held, trend.latest
-    if len(held) >= (MOVED if trend.gate else FEWEST) and not trend.pulses.kept:
-        line = _stretch_through(held, trend.floor())
-        if line:
-            yield line
-    elif trend.gate:
-        gate = trend.gate
-        if trend.changes.swing and not trend.pulses.kept:  # other lines take a cycle for noise
-            last = latest.readings()[-MOVED:]
-            low, high = min(last), max(last)
-            error = (high - low + trend.quantum.size) / 4
-            yield Stretch(trend.end, (low + high) / 2, 0, 0, error, LARGEST)
-        elif not (held or trend.pulses.kept):  # the level of the last few, give or take one's noise
-            yield Stretch(
-                gate.origin + gate.time, gate.height, 0, 0, 1.5 * gate.least_scale(), LARGEST
-            )
-        if latest.idle or (trend.quantum.stair and latest.repeats >= RESTED - 1):
-            # The signal is at rest, as a switch or a coarse gauge is between its steps.
-            yield Stretch(trend.end, latest.last, 0, 0, 0, LARGEST)
-        yield from trend.forecaster.readings.stretches()
-
-
-def _stretch_through(samples: "list[Sample]", floor: float) -> "Stretch | None":
-    """Return the line through those of a few samples that are not wild."""
-    gate, misses = seeded(samples, floor)
-    good = [sample for sample, miss in zip(samples, misses) if not miss]
-    block: Any = None
-    for sample in good:
-        block = joined(block, Block(1, sample.time, min(max(sample.y, -LARGEST), LARGEST), 0, 0))
-    if len(good) < FEWEST or not block.spread:
-        return None
-    slope, freedom = slope_of(block), len(good) - 2
-    misses = [s.y - block.mean - slope * (s.time - block.time) / 1000 for s in good]
-    variance = sum([min(abs(miss), LARGEST) ** 2 for miss in misses]) / freedom
-    # Roughly Student's allowance for few samples, and as much again as lingering noise would need.
-    return stretch_of(block, samples[-1].time, variance * (4 + 200 / freedom**3))
+    return Known(
+        marks=[(time, clipped, spikes, tuple(sums)) for time, clipped, spikes, sums in marks],
+        since=trend.buckets.since,
+        restarts_itself=trend.since_change,
+        first=first_mean(marks) if trend.first is None else trend.first,
+        present=present,
+        held=held[-1].y if len(held) >= FEWEST and not trend.pulses.kept else None,
+        moved=moved,
+        latest_is_wild=bool(held),
+        fault=trend.fault() or ("wraps" if latest.wraps() else fault),
+        error_values=list(latest.errors),
+        near_pulses=trend.robust and trend.pulses.is_near_line(),
+        quantum=quantum,
+        jitter=LARGEST if trend.pulses.kept else latest.jitter(),
+        swing=swing,
+        cycle_ms=cycle_ms,
+        slack=max(trend.slack(), quantum),
+        run_ms=end - start,
+        may_be_straight=bool(steady) and not (shape or spoilt),
+        scored=bool(knots),
+        knots=[(knot.ahead - lag,) + knot[1:] for knot in knots or line_knots],
+        offset=ladder.offset,
+        shape=list(shape.heights) if shape and knots else None,
+        daily_swing=forecaster.daily_swing(present) if shape else None,
+        battery=forecaster.table,
+    )

@@ -15,8 +15,8 @@ _NEAR = 16  # an error value is off by at least a 16th of itself
 _FAR_IN_STEPS = 200  # for a coarse sensor that hardly moves
 # The shares of the readings from which pulses count as the signal: if alike in size, and if not.
 _ALIKE_SHARE, _ANY_SHARE = 0.16, 0.27
-_TURNS = 2 * pi, 256, 360, 1024, 4096, 16384, 65536  # of an angle or an encoder
-_MEMORY = 512  # samples, for those shares
+_FULL_TURNS = 2 * pi, 256, 360, 1024, 4096, 16384, 65536  # of an angle or an encoder
+_PULSE_MEMORY = 512  # samples, for those shares
 
 
 class Latest:
@@ -118,7 +118,7 @@ class Latest:
         span = high - low
         if abs(low) > span:  # what wraps counts from 0, or lies on both sides of it
             return False
-        turns = [t for t in _TURNS if 0 <= t - span < t / 8 and -t / 2 <= low < high <= t]
+        turns = [t for t in _FULL_TURNS if 0 <= t - span < t / 8 and -t / 2 <= low < high <= t]
         rises = sum(map(_rises, readings, readings[1:]))
         if not turns and 0.3 < rises / len(readings) < 0.7:  # as with any noise
             return False
@@ -159,7 +159,7 @@ class Pulses:
         self.seen, self.wild, self.size, self.scatter, self.kept = seen, wild, size, scatter, kept
 
     def add(self, miss: float) -> None:
-        while self.seen > _MEMORY:
+        while self.seen > _PULSE_MEMORY:
             self.seen, self.wild = self.seen // 2, self.wild // 2
         if self.wild > 8 and abs(miss) > 4 * (abs(self.size) + self.scatter):
             return  # a spike among the pulses

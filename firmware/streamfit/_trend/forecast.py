@@ -70,7 +70,7 @@ class Forecaster:
         self._count = self._times = self._total = 0
         if count and time - times // count < 1000:
             time, y, w = (times + time) // (count + 1), (total + w * y) / (count + w), count + w
-        if not -LARGEST < y < LARGEST:
+        if not abs(y) < LARGEST:
             y = LARGEST if y > 0 else -LARGEST
         self.learn(time, y, w)
 

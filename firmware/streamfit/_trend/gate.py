@@ -73,7 +73,9 @@ class Gate:
         return self.height + (time - self.origin - self.time) * self.slope
 
     def least_scale(self) -> float:
-        return max(self.scale, self.floor, ROUNDING * abs(self.height))
+        scale, rounding = self.scale, ROUNDING * abs(self.height)  # max() would take twice as long
+        scale = scale if scale > self.floor else self.floor
+        return scale if scale > rounding else rounding
 
     def is_glaring(self, miss: float) -> bool:
         return miss > 2 * _WILD * self.least_scale()
@@ -98,14 +100,14 @@ class Gate:
 
     def miss(self, time: int, y: float, w: float) -> float:
         """Return how far off a wild reading is. Follow any other, and return 0."""
-        miss = y - (time - self.time) * self.slope - self.height
-        lever = time - self.time + self.age
+        wait = time - self.time
+        miss, lever = y - wait * self.slope - self.height, wait + self.age
         spread = self.spread + lever * lever
         size = abs(miss) / sqrt(0.1 + spread / self.spread)  # a far reach is less sure
         weighted = size if w == 1 else size * sqrt(w)
         scale = self.least_scale()
         limit = _WILD * scale
-        if self._rest and time - self.time < _REST_MS:  # wild or not, it is not this one's turn
+        if self._rest and wait < _REST_MS:  # wild or not, it is not this one's turn
             self._rest -= 1
         else:
             if self.seen < 40:

@@ -151,11 +151,14 @@ def _lingering(between: float, bucket_freedom: int, sample_freedom: int) -> floa
 
 def _bends(buckets: "list[Bucket]", between: float, n: int) -> bool:
     """Student's test of a square term, made orthogonal to the line."""
-    m2, m3, m4 = (sum(share * time**k for share, time, _ in buckets) for k in (2, 3, 4))
+    m2 = m3 = m4 = 0.0
+    for share, time, _ in buckets:
+        square = share * time * time
+        m2, m3, m4 = m2 + square, m3 + square * time, m4 + square * time * time
     size = m4 - m2 * m2 - m3 * m3 / m2
     if size < 1e-4:  # the samples sit at only two times
         return False
-    along = sum(share * (time * time - m3 / m2 * time) * miss for share, time, miss in buckets)
+    along = sum([share * (time * time - m3 / m2 * time) * miss for share, time, miss in buckets])
     bend = along * along / size
     freedom = len(buckets) - 3
     left = max(between - bend, 0)

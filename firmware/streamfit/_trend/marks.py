@@ -11,7 +11,7 @@ So a caller that moves the origin now and then stays on the fast path for ever.
 from collections import namedtuple
 
 from .._exact.numbers import ratio, split
-from .._exact.sums import Sums, empty, merged
+from .._exact.sums import Sums, empty, in_units, merged
 from .._exact.tally import Tally
 
 TYPE_CHECKING = False
@@ -72,7 +72,8 @@ class Buckets:
             self._turn_over(run)
         if y is not None:
             run.learn(time, y, w)
-            run.room -= w > run.near_zero
+            if w == 1 or w > run.near_zero:  # comparing an int with a float is slow
+                run.room -= 1
 
     def marks(self) -> "Marks":
         # The openings come first: a sample that arrives meanwhile only adds to the last bucket.
@@ -88,13 +89,14 @@ class Buckets:
         marks, start = without(self.marks(), self.weights, held, 0), held[0].time
         now = marks[-1]
         opening = Mark(start, now.clipped, now.spikes, now.sums)
-        buckets = self.rebuilt(tuple(m for m in marks[:-1] if m.time < start) + (opening, opening))
+        earlier = [mark for mark in marks[:-1] if mark.time < start]
+        buckets = self.rebuilt(tuple(earlier + [opening, opening]))
         for sample, is_spike in zip(held, dropped):
             buckets.add(sample.time - self._run.origin, None if is_spike else sample.y, sample.w)
             buckets.spikes += is_spike
         return buckets
 
-    def restart(self, openings: "Marks", since: "int | None") -> None:
+    def restart(self, openings: "Sequence[Mark]", since: "int | None") -> None:
         """Keep only the buckets that open at these marks."""
         self.since, self.openings = since, self._thinned(list(openings))
         self._run.room = 0
@@ -176,10 +178,12 @@ def first_mean(marks: "Marks") -> "float | None":
 
 def aligned(marks: "Marks") -> "tuple[list[int], list[list[int]]]":
     """Return exponents that suit every mark, and each mark's six sums in those."""
-    exponents = list(map(min, zip(*[mark.sums.exponents for mark in marks])))
-    zero = Sums(0, 0, 0, exponents, [0] * 6)
+    exponents = marks[-1].sums.exponents
+    for mark in marks:
+        if mark.sums.exponents != exponents:
+            exponents = list(map(min, exponents, mark.sums.exponents))
     return exponents, [
-        (sums if sums.exponents == exponents else merged(sums, zero)).values
+        sums.values if sums.exponents == exponents else in_units(sums, exponents)
         for _, _, _, sums in marks
     ]
 

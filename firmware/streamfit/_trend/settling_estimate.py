@@ -1,7 +1,7 @@
 """An Estimate that follows a settling curve, once the readings show one."""
 
 from .._exact import FitError
-from .estimate import Estimate
+from .estimate import Course, Estimate
 from .marks import parts
 from .path import Caution
 from .settling import fit_settling
@@ -66,7 +66,7 @@ class SettlingEstimate(Estimate):
 
     def is_changed(self) -> bool:
         if self._has_curve():  # any curve is better as two lines than as one
-            return self._known["restarts_itself"] and self._jumped()
+            return self._known.restarts_itself and self._jumped()
         return super().is_changed()
 
     def path(self) -> "Any":
@@ -74,15 +74,9 @@ class SettlingEstimate(Estimate):
             CurvePath(self._curve) if self._has_curve() and self.slope_half() is not None else None
         )
 
-    def awaits_curve(self) -> bool:
-        return not self.path()
-
-    def outlook(self, sign: int, limit: float, start: float, within: float) -> "bool | None":
-        if self.path():
-            return super().outlook(sign, limit, start, within)
-        # Any other forecast overshoots whatever settles, so it can only rule a crossing out.
-        coming = self._outlook(super().path(), sign, limit, start, within)
-        return None if coming else coming
+    def course(self) -> Course:
+        path = self.path()  # any other forecast overshoots whatever settles
+        return Course(path or super().path(), None, bool(path))
 
     def when(self, y: float, after: float) -> "float | None":
         self.curve()  # says why, if there is none

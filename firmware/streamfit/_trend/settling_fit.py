@@ -8,7 +8,8 @@ from collections import namedtuple
 from math import exp, log, sqrt
 
 from .._exact import FitError
-from .._exact.numbers import minus, ratio, real, shown, split
+from .._exact.numbers import ratio, real, shown, split
+from .._exact.solve import minus
 from .._exact.student import quantile
 
 TYPE_CHECKING = False

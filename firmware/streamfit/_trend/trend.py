@@ -87,8 +87,11 @@ class Trend:
         If y is an error value, return how many samples have now turned out to be that. Else 0.
         """
         gate = self._calm
-        if gate and w == 1 and y is not None and y != self.latest.last and gate.passes(time, y):
-            self.latest.add(y)
+        if gate and w == 1 and y is not None and gate.passes(time, y):
+            latest = self.latest
+            if latest.repeats and y != latest.last:
+                self._leave_rest(y)
+            latest.add(y)
             self.buckets.add(time, y)
             self.forecaster.gather(self.origin + time, y)
             self.pulses.seen += 1

@@ -4,18 +4,17 @@ A level or a rate is judged by the trend's lines, the shortest first, and the fi
 decides. `within_s` asks the same Estimate as the status does.
 """
 
-from .._trend.estimate import stretches_of
 from .._trend.ladder import SURE, error_at
+from .._trend.outlook import Outlook, stretches_of
 from .._trend.trend import FEWEST, MOVED
 from ._pins import Output
-from ._rules import FUNCTION_GAP_MS, MOST_ALARMS, UNCALIBRATED, Evidence, Rule, proven_past
+from ._rules import FUNCTION_GAP_MS, MOST_ALARMS, Evidence, Rule, proven_past
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
-    from .._trend.estimate import Estimate
     from .._trend.ladder import Stretch
     from .._trend.trend import Trend
     from ._rules import Reading
@@ -23,15 +22,16 @@ if TYPE_CHECKING:
 
 _SURE_SLOPE = 7  # standard errors: a step in the middle of a line gives it a slope of 6.5
 _SAMPLES_A_VERDICT, _FASTEST_MS, _SLOWEST_MS = 4, 750, 10_000  # between verdicts
+_MOST_TOO_DEEP = 8
 _NEVER = -(1 << 60)
 _LATE_SHARE = 32  # a forecast may be a 32nd of `within_s` out of date
-_LEAST_LIFE_S, _IDLE_S = 20, 1800  # of an Estimate; and of a verdict, while the level rests
+_LEAST_LIFE_S, _IDLE_S = 20, 1800  # of an Outlook; and of a verdict, while the level rests
 
 
 class Alarm:
     """What monitor.alarm() returns, and its callback is given."""
 
-    def __init__(self, alarms: "Alarms", state: "_State") -> None:
+    def __init__(self, alarms: "Alarms", state: "AlarmState") -> None:
         self._alarms, self._state = alarms, state
         self.name = state.rule.name or state.rule.text
 
@@ -54,7 +54,7 @@ class Alarm:
         return "%s: %s%s" % (self.name, stays, "on" if self.active else "off")
 
 
-class _State:
+class AlarmState:
     """The rule holds while the level or the rate is `past` its limit, or the level is `coming`."""
 
     alarm: Alarm
@@ -100,17 +100,17 @@ class _State:
                     self.since, self.past = line.start, not self.past
                 break
 
-    def outlook(self, estimate: "Estimate", age_s: float) -> "bool | None":
+    def is_coming(self, outlook: Outlook, age_s: float) -> "bool | None":
         rule = self.rule
-        return estimate.outlook(rule.sign, rule.limit, age_s, rule.within_s)
+        return outlook.crosses(rule.sign, rule.limit, age_s, rule.within_s)
 
-    def rest(self, estimate: "Estimate", now: int) -> None:
+    def rest(self, outlook: Outlook, now: int) -> None:
         """Ask no more for a while, if the forecast is clear of the limit for that much longer."""
         rule = self.rule
-        idle_s = min(estimate.run_s / 4, max(rule.within_s / 5, _IDLE_S))
-        age_s = (now - estimate.end) / 1000
-        if estimate.outlook(rule.sign, rule.limit, age_s, rule.within_s + idle_s) is False:
-            self.clear_until, self.clear_level = now + round(1000 * idle_s), estimate.present
+        idle_s = min(outlook.run_s / 4, max(rule.within_s / 5, _IDLE_S))
+        age_s = (now - outlook.end) / 1000
+        if outlook.crosses(rule.sign, rule.limit, age_s, rule.within_s + idle_s) is False:
+            self.clear_until, self.clear_level = now + round(1000 * idle_s), outlook.present
 
     def is_idle(self, now: int, level: float) -> bool:
         """Whether the level has moved too little since it was clear to reach the limit in time."""
@@ -129,31 +129,33 @@ class Alarms:
     """A sampler's alarms."""
 
     def __init__(self, sampler: "Sampler") -> None:
-        self._sampler, self._evidence = sampler, Evidence(sampler)
+        self._sampler, self.evidence = sampler, Evidence(sampler)
         self.wants_look = False  # some alarm is new
-        self._states: list[_State] = []  # replaced whole, since a callback may add or cancel
-        self._restored: list[Any] = []  # also for alarms that are set after restore()
-        self._samples = self._waited_ms = 0  # since the last verdict
-        self._estimate: Any = None
-        self._moves = 0  # the trend's count of moves and restarts, when that estimate was made
+        self.states: list[AlarmState] = []  # replaced whole, since a callback may add or cancel
+        self._resume: Any = None  # gives its saved state to an alarm that is set after restore()
+        self.samples = self.waited_ms = 0  # since the last verdict
+        self._outlook: Any = None
+        self._moves = 0  # the trend's count of moves and restarts, when that outlook was made
+        self._too_deep = 0  # tries in a row at a new outlook
 
     def add(self, given: "dict[str, Any]") -> Alarm:
-        state = _State(Rule(given))
+        state = AlarmState(Rule(given))
         pin = state.rule.pin
-        if len(self._states) == MOST_ALARMS:
+        if len(self.states) == MOST_ALARMS:
             raise ValueError("a monitor takes at most %d alarms" % MOST_ALARMS)
         if pin is not None:
             state.output = Output(pin, self._sampler.settings["pin"])
         state.alarm = Alarm(self, state)
-        self._resume(state)
-        if not self._evidence.blind():
+        if self._resume:
+            self._resume(state)
+        if not self.evidence.blind():
             self._judge([state])
-        self._states, self.wants_look = self._states + [state], True
+        self.states, self.wants_look = self.states + [state], True
         self._act()
         return state.alarm
 
-    def remove(self, state: _State) -> None:
-        self._states = [other for other in self._states if other is not state]
+    def remove(self, state: AlarmState) -> None:
+        self.states = [other for other in self.states if other is not state]
         state.active = state.announced = False
         output, state.output = state.output, None
         if output:
@@ -164,12 +166,12 @@ class Alarms:
 
         A function that step() drives may be replaying a log, so only a pin is worth more calls.
         """
-        new = [state for state in self._states if state.new]
+        new = [state for state in self.states if state.new]
         rules = [s.rule for s in new if not (s.rule.on_rate or s.known)]
         if self._sampler.settings["pin"] is None:
             rules = [r for r in rules if pace_ms > FUNCTION_GAP_MS and (timed or r.pin is not None)]
-        if not self._evidence.unit_doubt():
-            rules = self._evidence.surely_past(rules)
+        if not self.evidence.unit_doubt():
+            rules = self.evidence.surely_past(rules)
             for state in new:
                 if state.rule in rules:
                     state.turn_on(self._sampler.trend.end)
@@ -180,26 +182,26 @@ class Alarms:
 
     def check(self, dt_ms: int) -> None:
         """Take note of the monitor's latest sample."""
-        bound = self._evidence.bound()
+        bound = self.evidence.bound()
         if bound:
             self._take_bound(bound)
         if self._sampler.unlearned:
             return
-        self._samples += 1
-        self._waited_ms += dt_ms
+        self.samples += 1
+        self.waited_ms += dt_ms
         trend, wait_ms = self._sampler.trend, _SLOWEST_MS
-        if self._samples >= _SAMPLES_A_VERDICT:
+        if self.samples >= _SAMPLES_A_VERDICT:
             wait_ms = _FASTEST_MS if trend.gate else 0
         # The first samples and the held ones get a verdict as soon as they are enough.
         enough = trend.held and (MOVED if trend.gate else FEWEST) <= len(trend.held) <= MOVED
-        if enough or self._waited_ms >= wait_ms:
+        if enough or self.waited_ms >= wait_ms:
             self._give_verdicts()
 
     def restart(self) -> None:
         """Forget the samples. Each alarm keeps its state until new ones are sure."""
-        self._estimate, self._restored, self._evidence.rail_run = None, [], 0
-        uncalibrated = self._evidence.unit_doubt() == UNCALIBRATED  # no sample could turn them off
-        for state in self._states:
+        self._outlook, self._resume, self.evidence.rail_run = None, None, 0
+        uncalibrated = self.evidence.is_uncalibrated()  # no sample could turn them off
+        for state in self.states:
             state.known, state.since, state.clear_until = False, _NEVER, _NEVER
             if uncalibrated:
                 state.past = state.coming = False
@@ -207,18 +209,16 @@ class Alarms:
         if uncalibrated:
             self._act()
 
-    def doubt(self, state: _State) -> "str | None":
-        if state not in self._states:
+    def doubt(self, state: AlarmState) -> "str | None":
+        if state not in self.states:
             return "cancelled"
-        return self._evidence.blind() or (
-            None if state.known and state.foreseen else "not sure yet"
-        )
+        return self.evidence.blind() or (None if state.known and state.foreseen else "not sure yet")
 
     def warnings(self, only: "Alarm | None" = None) -> "list[tuple[str, str]]":
         found = []
-        for state in self._states:
+        for state in self.states:
             if only in (None, state.alarm):
-                found.append(("limit out of reach", self._evidence.out_of_reach(state.rule)))
+                found.append(("limit out of reach", self.evidence.out_of_reach(state.rule)))
                 found.append(("risky pin", state.output.risk if state.output else None))
         return [(name, why) for name, why in found if why]
 
@@ -231,49 +231,32 @@ class Alarms:
                 "cannot_tell": self.doubt(state),
                 "times_on": state.times_on,
             }
-            for state in self._states
+            for state in self.states
         ]
 
-    def record(self) -> "list[Any]":
-        states = [
-            [s.rule.identity(), s.past, s.coming, s.known, s.since, s.held_ms] for s in self._states
-        ]
-        return [states, self._evidence.rail_run, self._samples, self._waited_ms]
-
-    def restore(self, record: "list[Any]") -> None:
+    def restore(self, resume: "Callable[[AlarmState], None]", counts: "tuple[int, ...]") -> None:
         self.restart()
-        self._restored, self._evidence.rail_run, self._samples, self._waited_ms = record
-        for state in self._states:
-            self._resume(state)
+        self._resume, (self.evidence.rail_run, self.samples, self.waited_ms) = resume, counts
+        for state in self.states:
+            resume(state)
         self._act()
 
-    def _resume(self, state: _State) -> None:
-        for saved in self._restored:
-            if state.rule.has_identity(saved[0]):
-                self._restored.remove(saved)
-                if self._evidence.unit_doubt() != UNCALIBRATED:
-                    state.past, state.coming, state.known = map(bool, saved[1:4])
-                    state.since, state.held_ms, times_on = saved[4], saved[5], state.times_on
-                    state.settle()
-                    state.announced, state.new, state.times_on = state.active, False, times_on
-                break
-
     def _take_bound(self, bound: "Reading") -> None:
-        for state in self._states:
+        for state in self.states:
             if proven_past(state.rule, bound) > 0:
                 state.turn_on(self._sampler.trend.end)
         self._act()
 
     def _give_verdicts(self) -> None:
-        waited_ms, self._samples, self._waited_ms = self._waited_ms, 0, 0
-        if not self._evidence.blind():
-            for state in self._states:
+        waited_ms, self.samples, self.waited_ms = self.waited_ms, 0, 0
+        if not self.evidence.blind():
+            for state in self.states:
                 if state.rule.for_s and (state.past or state.coming):
                     state.held_ms += waited_ms
-            self._judge(self._states)
+            self._judge(self.states)
             self._act()
 
-    def _judge(self, states: "list[_State]") -> None:
+    def _judge(self, states: "list[AlarmState]") -> None:
         trend = self._sampler.trend
         for state in states:
             state.judge(stretches_of(trend), trend.quantum.size)
@@ -282,36 +265,43 @@ class Alarms:
                 self._foresee(state, trend)
             state.settle()
 
-    def _foresee(self, state: _State, trend: "Trend") -> None:
-        """An Estimate takes a Pico many samples' time. So one serves for a while, but no alarm
-        changes without a new one.
+    def _foresee(self, state: AlarmState, trend: "Trend") -> None:
+        """An Estimate takes a Pico many samples' time. So its outlook serves for a while, but no
+        alarm changes without a new one.
         """
         now, moves, gate = trend.end, trend.moves + trend.restarts, trend.gate
         if gate and moves == self._moves and state.is_idle(now, gate.height):
             return
-        estimate, coming = self._estimate, None
-        age_s = (now - estimate.end) / 1000 if estimate else 0
-        stale = not estimate or moves != self._moves
+        outlook, coming = self._outlook, None
+        age_s = (now - outlook.end) / 1000 if outlook else 0
+        stale = not outlook or moves != self._moves
         life_s = max(state.rule.within_s / _LATE_SHARE, _LEAST_LIFE_S)
-        stale = stale or age_s > min(estimate.run_s / 3, life_s)
+        stale = stale or age_s > min(outlook.run_s / 3, life_s)
         if not stale:
-            coming = state.outlook(estimate, age_s)
+            coming = state.is_coming(outlook, age_s)
         if stale or (age_s and coming is not None and coming != state.coming):
-            self._estimate = None  # so that the heap need not hold two
-            self._estimate, self._moves = self._sampler.estimate(), moves
-            coming = state.outlook(self._estimate, 0)
+            try:
+                estimate = self._sampler.estimate()
+                outlook = Outlook(estimate, estimate.course())
+            except RuntimeError:  # the interrupted program has left too little stack, for now
+                self._too_deep += 1
+                if self._too_deep > _MOST_TOO_DEEP:
+                    raise
+                return
+            self._outlook, self._moves, self._too_deep = outlook, moves, 0
+            coming = state.is_coming(outlook, 0)
         if coming is not None:
             state.coming, state.known = coming, state.known or coming
-        estimate, state.clear_until = self._estimate, _NEVER
-        state.foreseen = coming is not None or state.past or not estimate.awaits_curve()
+        state.clear_until = _NEVER
+        state.foreseen = coming is not None or state.past or outlook.confirms
         if gate and coming is False:
-            state.rest(estimate, now)
+            state.rest(outlook, now)
 
     def _act(self) -> None:
-        for state in self._states:
+        for state in self.states:
             if state.output:  # every time, so that Ctrl-C cannot leave a pin behind its alarm
                 state.output.set(state.active, tentative=state.new and not state.known)
-        for state in self._states:
+        for state in self.states:
             if state.announced != state.active:
                 state.announced = state.active
                 try:

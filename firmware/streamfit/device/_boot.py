@@ -1,7 +1,5 @@
 """What main.py runs at power-up."""
 
-import json
-
 from ._monitor import Monitor, lower_abandoned_pins
 from ._timers import running
 
@@ -36,7 +34,9 @@ class _Booted(Monitor):
 def boot(path: str = "/streamfit.json") -> "Monitor | Absent":
     """Start the monitors in a file. Return the first, or a false object that says why not."""
     try:
-        settings = _read_settings(path)
+        from ._settings import settings_in
+
+        settings = settings_in(path)
         if "monitors" in settings or "name" in settings:
             from ._named import boot_each
 
@@ -59,17 +59,6 @@ def _started(settings: "dict[str, Any]") -> Monitor:
     monitor = _Booted(**settings)
     monitor.start()
     return monitor
-
-
-def _read_settings(path: str) -> "dict[str, Any]":
-    try:
-        with open(path) as file:
-            text = file.read().lstrip("\ufeff").strip()
-    except (OSError, UnicodeError):
-        raise ValueError("the file is missing or not UTF-8: `streamfit flash` writes one")
-    if text[:1] + text[-1:] != "{}":  # MicroPython 1.25 accepts an object that is cut short
-        raise ValueError('it must hold one JSON object, like {"pin": 26}')
-    return json.loads(text)
 
 
 class Absent:

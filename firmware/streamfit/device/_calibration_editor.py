@@ -5,16 +5,18 @@ import streamfit
 from .._exact.numbers import real
 from .._saved.codec import checksum, dump
 from .._saved.files import file_stamp, set_aside, write
-from ._scale import Scale, Step, step_records
+from ._scale import Step, step_records
 from ._settle import settle
+from ._steps import scale_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from ._scale import Scale
     from ._sensor import Sensor
-    from ._settle import Sample, Settled
+    from ._settle import Settled, Take
 
 
 class Editor:
@@ -26,11 +28,11 @@ class Editor:
         settings: "dict[str, Any]",
         path: str,
         scale: "Scale | None",
-        sample: "Sample",
+        sample: "Take",
         adopt: "Callable[[Scale], None]",
     ) -> None:
         self._sensor, self._settings, self._path = sensor, settings, path
-        self._scale = scale or Scale(sensor, settings, [])
+        self._scale = scale or scale_of(sensor, settings, [])
         self._sample, self._adopt = sample, adopt
 
     def point(self, reference: float, timeout_s: float) -> "Settled":
@@ -83,7 +85,7 @@ class Editor:
 
     def _commit(self, steps: "list[Step]", keep_old_file: bool = False) -> None:
         path, old = self._path, self._scale
-        scale = Scale(self._sensor, self._settings, steps)  # refuses steps that give no curve
+        scale = scale_of(self._sensor, self._settings, steps)  # refuses steps that give no curve
         if old.in_force and not self._settings["unit"]:
             scale.made_for = old.made_for  # so that the file keeps the unit which it was made in
         record = ["calibration", scale.made_for, step_records(steps)]

@@ -207,7 +207,7 @@ class History:
     def _append(self, heading: bytes, row: bytes) -> None:
         """Add the row to the newest file, after the heading unless that is in force there."""
         try:
-            numbers = sorted(int(name) for name in os.listdir(self._folder) if name.isdigit())
+            numbers = sorted([int(name) for name in os.listdir(self._folder) if name.isdigit()])
         except OSError:
             os.mkdir(self._folder)
             numbers = []

@@ -39,12 +39,17 @@ def make_room(module: str) -> None:
     """Call before importing a small module, where a fast monitor may be running."""
     if not _COMPILED:
         load(module)
-    elif "streamfit." + module not in sys.modules:
+    elif not is_loaded(module):
         gc.collect()  # only once, or it would miss ticks
 
 
-def let_go(module: str) -> None:
-    """Free the code of a module in this folder, once nothing uses it. It can be imported again."""
-    if _COMPILED:
-        del sys.modules["streamfit.device." + module]
-        delattr(sys.modules["streamfit.device"], module)
+def is_loaded(module: str) -> bool:
+    return "streamfit." + module in sys.modules
+
+
+def unload(module: str) -> None:
+    """Free a module's code, once nothing uses it. It can be imported again."""
+    if _COMPILED and is_loaded(module):
+        package, name = ("streamfit." + module).rsplit(".", 1)
+        del sys.modules["streamfit." + module]
+        delattr(sys.modules[package], name)

@@ -6,8 +6,8 @@ from .._exact import FitError
 from .._exact.numbers import real, shown, whole
 from .._trend.marks import parts, total
 from . import _board
-from ._calibration import Calibration, Calibrator
-from ._loading import compactly, let_go, load, make_room
+from ._calibrator import Calibrator
+from ._loading import compactly, load, make_room, unload
 from ._sampler import Sampler
 from ._sensor import Adc, Function
 from ._timers import running
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from .._trend.path import Band
     from .._trend.settling_fit import SettlingFit
     from ._alarms import Alarm, Alarms
+    from ._calibration import Calibration
     from ._keywords import MonitorKeywords, RuleKeywords
     from ._sensor import Sensor
     from ._settle import Settled
@@ -39,7 +40,7 @@ class Monitor:
         make_room("device._settings")
         from ._settings import checked
 
-        let_go("_settings")  # its checks and their messages take 4 KB
+        unload("device._settings")  # its checks and their messages take 4 KB
         if read is not None and given.get("pin") is not None:
             raise ValueError("give either read or pin, not both")
         if callable(read) and type(read).__name__ != "Pin":  # calling a Pin gives 0 or 1
@@ -202,6 +203,8 @@ class Monitor:
 
     @property
     def calibration(self) -> "Calibration":
+        from ._calibration import Calibration
+
         return Calibration(self._calibrator)
 
     @property

@@ -1,4 +1,4 @@
-"""The pins that alarms drive: which may be used, who shares one, and what a reset leaves behind.
+"""The pins that alarms drive: who shares one, and what a reset leaves behind.
 
 A soft reset keeps an output high, and so does an ESP32's hold. So a file lists the pins that alarms
 have taken, and the next program lowers those that no alarm takes again.
@@ -10,18 +10,8 @@ from . import _board
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ._board import Chip
-
     Pin = int | str  # a GPIO's number, or "LED"
 
-_REPL_UART = {"ESP32S2": (43, 44), "ESP32S3": (43, 44), "ESP32C3": (20, 21), "ESP32C6": (16, 17)}
-_STRAPPING = {
-    "ESP32": (0, 2, 12, 15),
-    "ESP32S2": (0, 45),
-    "ESP32S3": (0, 3, 45, 46),
-    "ESP32C3": (2, 8, 9),
-    "ESP32C6": (8, 9, 15),
-}
 _PICO_LED = 25
 
 _sharers: "dict[Pin, list[Output]]" = {}  # of every pin that was taken since the reset
@@ -32,8 +22,8 @@ class Output:
 
     def __init__(self, pin: "Pin", reads: "int | None") -> None:
         chip = _board.chip()
-        check_pin(pin, chip, reads)
-        self.risk = _risk(pin, chip)
+        chip.check_output_pin(pin, reads)
+        self.risk = chip.risk_of(pin)
         self._pin = pin = _PICO_LED if pin == "LED" and not chip.has_radio else pin
         self._write = _board.output(pin)
         # None leaves the pad as a deep sleep held it, until restore() or a sample says more.
@@ -69,30 +59,6 @@ def lower_abandoned() -> None:
         for pin in abandoned:
             _board.let_go(pin)
         _list([pin for pin in listed if pin in _sharers])
-
-
-def check_pin(pin: "Pin", chip: "Chip", reads: "int | None") -> None:
-    """Refuse a pin that this chip cannot drive, that the REPL needs, or that the monitor reads."""
-    if pin == reads:
-        raise ValueError("an alarm cannot drive pin %s, which the monitor reads" % pin)
-    if chip.is_generic and pin in _REPL_UART.get(chip.family, ()):
-        why = "it carries the REPL, so the board could not be reached"
-        raise ValueError("this %s cannot drive pin %s: %s" % (chip.family, pin, why))
-    ends = chip.outputs
-    spans = [range(ends[i], ends[i + 1] + 1) for i in range(0, len(ends), 2)]
-    if not (chip.is_pico if pin == "LED" else any(pin in span for span in spans)):
-        pins = ", ".join("%d to %d" % (s[0], s[-1]) if s[1:] else str(s[0]) for s in spans)
-        raise ValueError("this %s cannot drive pin %s: choose %s" % (chip.family, pin, pins))
-
-
-def _risk(pin: "Pin", chip: "Chip") -> "str | None":
-    if pin in _STRAPPING.get(chip.family, ()):
-        return "pin %s is a strapping pin, where a load can stop the board from booting" % pin
-    if chip.family == "ESP32" and pin in (16, 17):
-        return "pin %s serves the flash or PSRAM of some modules, which then crash" % pin
-    if pin in _REPL_UART.get(chip.family, ()):
-        return "pin %s is UART0's, so the REPL will answer only on the chip's own USB" % pin
-    return None
 
 
 def _listed() -> "list[Pin]":

@@ -24,7 +24,7 @@ _KEYS = _KINDS + ("within_s", "for_s", "pin", "callback", "name")
 # The level is `value`, or with a `side` of 1 or -1 it is at least or at most that.
 Reading = namedtuple("Reading", ("value", "side"))
 
-UNCALIBRATED = "not calibrated"
+_UNCALIBRATED = "not calibrated"
 FUNCTION_GAP_MS = 1000  # between quick readings: a driver may need a rest, or time to convert
 _ADC_GAP_MS = 4  # so that they span a cycle of mains hum
 _QUICK_READINGS = 5
@@ -68,34 +68,12 @@ class Rule:
             raise ValueError("an alarm's name must be 1 to 24 characters, not " + shown(name))
         self.callback, self.name = callback, name
 
-    def identity(self) -> "list[Any]":
-        """Return what its saved state is found by. The wording is no part of that."""
-        return [self.kind, self.limit, self.within_s, self.for_s, str(self.name), str(self.pin)]
-
-    def has_identity(self, identity: "list[Any]") -> bool:
-        # The first files kept only six or seven digits.
-        return all(
-            a == b if isinstance(a, str) else abs(a - float(b)) <= 1e-5 * abs(a)
-            for a, b in zip(self.identity(), identity)
-        )
-
 
 def _seconds(given: "dict[str, Any]", key: str) -> float:
     seconds = 0 if given.get(key) is None else real(given[key], key)
     if not 0 <= seconds <= 1e9:
         raise ValueError("%s must be from 0 to 1e9, not %s" % (key, shown(seconds)))
     return seconds
-
-
-def checked_rules(rules: "Any") -> "list[dict[str, Any]]":
-    """Return the setting `alarms`, or raise an error that names what is wrong."""
-    if not (isinstance(rules, (list, tuple)) and all(isinstance(rule, dict) for rule in rules)):
-        raise TypeError('alarms must be a list like [{"below": 3.3}], not ' + shown(rules))
-    if len(rules) > MOST_ALARMS:
-        raise ValueError("a monitor takes at most %d alarms" % MOST_ALARMS)
-    for rule in rules:
-        Rule(rule)
-    return list(rules)
 
 
 class Evidence:
@@ -108,7 +86,7 @@ class Evidence:
         """Return why the latest sample is no evidence, or None."""
         sampler, doubt = self._sampler, self.unit_doubt()
         trend, why = sampler.trend, sampler.unlearned
-        if doubt == UNCALIBRATED:
+        if doubt == _UNCALIBRATED:
             return doubt
         if sampler.sensor.dead:
             return "clipped"
@@ -128,8 +106,11 @@ class Evidence:
         unit = sampler.settings["unit"]
         in_volts = sampler.scale.unit == sampler.sensor.unit
         if unit and in_volts and unit.lower() not in ("v", "volt", "volts"):
-            return UNCALIBRATED
+            return _UNCALIBRATED
         return None
+
+    def is_uncalibrated(self) -> bool:
+        return self.unit_doubt() == _UNCALIBRATED
 
     def bound(self) -> "Reading | None":
         """Count the latest sample. Return its bound, once enough in a row were on that rail.

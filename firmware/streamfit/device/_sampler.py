@@ -3,7 +3,7 @@
 from .._exact import MICROPYTHON
 from .._exact.fast import slow_path
 from .._exact.sums import Weights
-from .._trend.estimate import Estimate, known_of
+from .._trend.estimate import Estimate, Known, known_of
 from .._trend.forecast import Forecaster
 from .._trend.trend import ERROR_VALUE, Trend
 from . import _board
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ._history import History
     from ._sensor import Sensor
 
-FACTS_FORMAT = 3
+FACTS_FORMAT = 4
 _SETTINGS = "name", "period_ms", "window_s", "robust", "since_change", "shape", "log_s"  # in facts
 _HUNG_MS = 1000  # past two periods
 _MOST_RUN = 1000
@@ -133,16 +133,14 @@ class Sampler:
     def estimate(self) -> Estimate:
         return estimate_of(self.known(), self.settings["shape"])
 
-    def known(self) -> "dict[str, Any]":
+    def known(self) -> Known:
         value, x, share = self.scale.value, self.input, self.sensor.coarseness()
         try:  # to put one count of the ADC in the user's unit
             quantum = abs(value(x * (1 + share)) - value(x)) if x and share else 0
         except ValueError:
             quantum = 0
-        known = known_of(self.trend, quantum)
-        if self.unlearned_run >= STUCK:  # the trend is of what the sensor last told
-            known["fault"] = known["fault"] or self.unlearned
-        return known
+        stuck = self.unlearned_run >= STUCK  # the trend is of what the sensor last told
+        return known_of(self.trend, quantum, self.unlearned if stuck else None)
 
     def facts(self, running: bool) -> "dict[str, Any]":
         """Return the state as literals. A Status reads them here, or their repr() on a laptop."""
@@ -156,8 +154,8 @@ class Sampler:
             stepped=self.stepped and not running,
             lost_rows=history.lost if history else 0,
             unmarked_rows=history.unmarked if history else 0,
-            known=known,
-            age_ms=max(self.clock.now() - known["marks"][-1][0], 0),
+            known=tuple(known),
+            age_ms=max(self.clock.now() - known.marks[-1][0], 0),
             value=self.value,
             unlearned=self.unlearned,
             unlearned_run=self.unlearned_run,
@@ -232,7 +230,7 @@ class Sampler:
                             self._name_error_value(errors)
                         if trend.error_run:
                             self._not_learned(None, ERROR_VALUE, 1)
-                        elif weight <= near_zero:
+                        elif weight != 1 and weight <= near_zero:
                             self._not_learned(value, "unsteady", 1)
                         else:
                             self.value = value
@@ -276,8 +274,8 @@ class Sampler:
         self._fail(OSError("the sensor function did not return: mend it, then start()"), _MOST_RUN)
 
 
-def estimate_of(known: "dict[str, Any]", shape: str) -> Estimate:
-    if known["battery"]:
+def estimate_of(known: Known, shape: str) -> Estimate:
+    if known.battery:
         from .._trend.battery import BatteryEstimate
 
         return BatteryEstimate(known)

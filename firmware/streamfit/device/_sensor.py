@@ -83,8 +83,9 @@ class Adc(Sensor):
         self.label = label = self._LABEL % settings
         self.identity = "%s with divider %g" % (label, self._scale)
         self._scale *= self.volts_per_raw
-        self._floor, self._ceiling = _board.live_zone(settings["atten"])
-        self.span = max(self._floor, self._STEP), _TOP
+        # Beyond these it no longer follows its pin: a grounded one reads 10 to 20 of 4095.
+        self._floor, self._ceiling = 32 * 16, _TOP + 1
+        self.span = self._floor, _TOP
         # Squares about the mean that add up to no more than this cannot lower the weight.
         self._quiet = int(self._variance * (self._average - 1)) if self._variance else 1 << 62
         self._level = 0

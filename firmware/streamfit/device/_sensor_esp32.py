@@ -25,8 +25,11 @@ class Esp32Adc(Adc):
     def __init__(self, settings: "dict[str, Any]") -> None:
         super().__init__(settings)
         self._read = self._microvolts
-        tops = _TOP_MV.get(_board.chip().family, _TOP_MV["ESP32C3"])
-        self.span = self.span[0], 1000 * tops[(0, 2.5, 6, 11).index(settings["atten"])]
+        family, atten = _board.chip().family, settings["atten"]
+        self._floor = (100_000 if atten < 6 else 150_000) if family == "ESP32" else -1
+        self._ceiling = 3_250_000 if family == "ESP32C6" else 5_000_000  # short of a C6's top
+        top_mv = _TOP_MV.get(family, _TOP_MV["ESP32C3"])[(0, 2.5, 6, 11).index(atten)]
+        self.span = max(self._floor, self._STEP), 1000 * top_mv
 
     def sample(self) -> float:
         self._on_rail = False

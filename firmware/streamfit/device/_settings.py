@@ -1,4 +1,6 @@
-"""A monitor's settings: their defaults, and the checks that the board and the command share."""
+"""A monitor's settings: their file, their defaults, and the checks that the command shares."""
+
+import json
 
 from .._exact.numbers import real, shown, whole
 
@@ -31,6 +33,17 @@ DEFAULTS = {
 }
 
 
+def settings_in(path: str) -> "dict[str, Any]":
+    try:
+        with open(path) as file:
+            text = file.read().lstrip("\ufeff").strip()
+    except (OSError, UnicodeError):
+        raise ValueError("the file is missing or not UTF-8: `streamfit flash` writes one")
+    if text[:1] + text[-1:] != "{}":  # MicroPython 1.25 accepts an object that is cut short
+        raise ValueError('it must hold one JSON object, like {"pin": 26}')
+    return json.loads(text)
+
+
 def checked(given: "Mapping[str, Any]") -> "dict[str, Any]":
     """Return every setting, or raise an error that names the bad one."""
     settings: dict[str, Any] = dict(DEFAULTS)
@@ -60,9 +73,7 @@ def _checked(key: str, value: "Any") -> "Any":
         _check_text(key, value)
         return value
     if key == "alarms":
-        from ._rules import checked_rules
-
-        return checked_rules(value)
+        return _checked_rules(value)
     if key in ("robust", "since_change"):
         if value not in (False, True):
             raise ValueError("%s must be true or false, not %s" % (key, shown(value)))
@@ -91,6 +102,18 @@ def _checked(key: str, value: "Any") -> "Any":
     if key in ("divider", "noise", "window_s") and not 0 < value < 1e12:
         raise ValueError("%s must be above 0 and below 1e12, not %s" % (key, shown(value)))
     return value
+
+
+def _checked_rules(rules: "Any") -> "list[dict[str, Any]]":
+    from ._rules import MOST_ALARMS, Rule
+
+    if not (isinstance(rules, (list, tuple)) and all(isinstance(rule, dict) for rule in rules)):
+        raise TypeError('alarms must be a list like [{"below": 3.3}], not ' + shown(rules))
+    if len(rules) > MOST_ALARMS:
+        raise ValueError("a monitor takes at most %d alarms" % MOST_ALARMS)
+    for rule in rules:
+        Rule(rule)
+    return list(rules)
 
 
 def _check_text(key: str, value: "Any") -> None:

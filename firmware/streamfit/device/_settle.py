@@ -5,8 +5,8 @@ from math import sqrt
 
 from .._exact import FitError
 from .._exact.numbers import real, shown
-from .._trend import gate
 from .._trend.faults import Latest, Pulses
+from .._trend.gate import Quantum, Sample, seeded
 from .._trend.trend import FEWEST
 from . import _board
 
@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    Sample = Callable[[], float | None]  # None when clipped
+    Take = Callable[[], float | None]  # None when clipped
 
 Settled = namedtuple("Settled", ("mean", "noise", "drift"))  # drift is per second
 
@@ -22,7 +22,7 @@ _FIRST_ROUND_MS = 2000
 _SAMPLES = 32  # in a round, and at least a quarter of that from a slow sensor
 
 
-def settle(sample: "Sample", timeout_s: float, robust: bool) -> Settled:
+def settle(sample: "Take", timeout_s: float, robust: bool) -> Settled:
     """Watch in rounds until one drifts no further than its noise.
 
     Each round lasts half of the wait so far, since a slow probe's drift hides in a short one.
@@ -60,16 +60,16 @@ def _without_faults(times: "list[int]", values: "list[float]") -> "tuple[list[in
 
     New ones at the very end stay, since they may be the start of a move.
     """
-    latest, quantum, pulses = Latest(), gate.Quantum(), Pulses(len(values))
+    latest, quantum, pulses = Latest(), Quantum(), Pulses(len(values))
     for before, y in zip(values[:1] + values, values):
         if latest.repeats and y != before:
             quantum.see(y - before, y, False)
         latest.add(y)
     for y in min(values), max(values):
         latest.find_error(y, quantum.size)
-    samples = [gate.Sample(t, y, 1, None, False) for t, y in zip(times, values)]
+    samples = [Sample(t, y, 1, None, False) for t, y in zip(times, values)]
     good = [sample for sample in samples if sample.y not in latest.errors]
-    line, misses = gate.seeded(good, quantum.size / 2)
+    line, misses = seeded(good, quantum.size / 2)
     spikes = [sample for sample, miss in zip(good, misses) if line.is_glaring(miss)]
     for spike in spikes:
         pulses.add(spike.y - line.at(spike.time))
@@ -89,7 +89,7 @@ def _summary(times_ms: "list[int]", values: "list[float]") -> Settled:
     return Settled(values[0] + rise, sqrt(squares / (n - 2)), 1000 * slope)
 
 
-def _round(sample: "Sample", length_ms: int) -> "tuple[list[int], list[float], int]":
+def _round(sample: "Take", length_ms: int) -> "tuple[list[int], list[float], int]":
     started = _board.ticks_ms()
     times, values = [], []
     clipped = failed = tries = now_ms = 0

@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .._trend.trend import Trend
-    from ._alarms import Alarms
+    from ._alarms import Alarms, AlarmState
+    from ._rules import Rule
     from ._sampler import Sampler
 
 _VERSION = 2
@@ -20,7 +21,7 @@ def save(sampler: "Sampler", stem: str) -> None:
     def fields() -> "list[Any]":
         alarms, history = sampler.alarms, sampler.history
         losses = [history.lost, history.unmarked] if history else [0, 0]
-        return [_VERSION, trend_record(sampler.trend), alarms and alarms.record(), losses]
+        return [_VERSION, trend_record(sampler.trend), alarms and _alarms_record(alarms), losses]
 
     record = ["trend", _fingerprints(sampler)[-1]] + sampler.alone(fields)
     write(stem + ".trend", lambda emit: dump(record, emit))
@@ -44,7 +45,7 @@ def wake(sampler: "Sampler", stem: str, alarms: "Callable[[], Alarms]") -> bool:
         if sampler.history:
             sampler.history.carry_over(*losses)
         if saved_alarms:
-            alarms().restore(saved_alarms)
+            _restore_alarms(alarms(), *saved_alarms)
 
     try:
         saved = _load(stem, _fingerprints(sampler), build)
@@ -69,6 +70,41 @@ def _load(stem: str, fingerprints: "list[int]", build: "Callable[[list[Any]], An
     if saved and not saved[1]:
         raise ValueError("the saved trend has a newer format: upgrade streamfit")
     return saved and saved[1]
+
+
+def _alarms_record(alarms: "Alarms") -> "list[Any]":
+    states = [
+        [_identity(s.rule), s.past, s.coming, s.known, s.since, s.held_ms] for s in alarms.states
+    ]
+    return [states, alarms.evidence.rail_run, alarms.samples, alarms.waited_ms]
+
+
+def _restore_alarms(alarms: "Alarms", states: "list[Any]", *counts: int) -> None:
+    def resume(state: "AlarmState") -> None:
+        for saved in states:
+            if _is_same(_identity(state.rule), saved[0]):
+                states.remove(saved)
+                if not alarms.evidence.is_uncalibrated():
+                    state.past, state.coming, state.known = map(bool, saved[1:4])
+                    state.since, state.held_ms, times_on = saved[4], saved[5], state.times_on
+                    state.settle()
+                    state.announced, state.new, state.times_on = state.active, False, times_on
+                break
+
+    alarms.restore(resume, counts)
+
+
+def _identity(rule: "Rule") -> "list[Any]":
+    """Return what a rule's saved state is found by. The wording is no part of that."""
+    return [rule.kind, rule.limit, rule.within_s, rule.for_s, str(rule.name), str(rule.pin)]
+
+
+def _is_same(identity: "list[Any]", saved: "list[Any]") -> bool:
+    # The first files kept only six or seven digits.
+    return all(
+        a == b if isinstance(a, str) else abs(a - float(b)) <= 1e-5 * abs(a)
+        for a, b in zip(identity, saved)
+    )
 
 
 def _checked_alarms(states: "Any", *counts: "Any") -> "list[Any]":

@@ -3,6 +3,7 @@
 from math import log
 
 from .._exact import FitError
+from .._trend.estimate import Known
 from .._trend.trend import ERROR_VALUE
 from ._sampler import STUCK, estimate_of
 from ._words import duration, rate_unit
@@ -39,7 +40,7 @@ class Status:
     def __init__(self, facts: "dict[str, Any]") -> None:
         self.facts, self._age_s = facts, facts["age_ms"] / 1000
         self._settles = facts["shape"] == "settling"
-        estimate: Any = estimate_of(facts["known"], facts["shape"])
+        estimate: Any = estimate_of(Known(*facts["known"]), facts["shape"])
         self.estimate, self.n, self.skipped = estimate, estimate.n, estimate.line.sums.skipped
         self.clipped, self.spikes = estimate.clipped, estimate.spikes
         self.since_change = estimate.since_change

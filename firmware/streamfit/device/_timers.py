@@ -16,6 +16,8 @@ _MOST_LATE = 8  # turns, as many as MicroPython's own queue holds
 _CATCH_UP_MS = 40  # and any turn this recent is taken, since a collection can hold them up for 20
 _HUM_PERIOD_MS = 100  # from here up, each turn comes early by chance
 _MOST_EARLY_MS = 35
+# A callback runs on the stack of the code that it interrupts, such as a nested import.
+_DEEP_STACK = 4300  # bytes of an RP2040's 7,936: past this, a sample may not fit
 
 _FINE_TICK_MS = 5  # steps of this size still spread a sample over the hum's cycle
 _COARSE_TICKS_MS = 1000, 100
@@ -61,20 +63,24 @@ class Clock:
 
 
 class Ticker:
-    """Calls `serve` once a period. `serve` returns False if it could not take its turn."""
+    """Calls `serve` once a period. `serve` returns False if it could not take its turn.
+
+    `due` is the tick of its next turn.
+    """
 
     def __init__(self, period_ms: int, serve: "Callable[[], bool]") -> None:
-        self.missed = 0
+        self.missed = self.due = 0
         self.period_ms, self._serve = period_ms, serve
         self._most_early = _MOST_EARLY_MS if period_ms >= _HUM_PERIOD_MS else 0
         self._owner: object = None  # while it runs
-        self._slot = self._early = 0  # when the last turn was due, and how early the next comes
+        self._slot = 0  # when the last turn was due, had it not come early
         self._rest = 0  # the turns to let pass
         self._waits = 0  # for room on the stack
 
     def start(self, owner: object) -> None:
         _timer.take()
-        self._slot, self._early, self._rest = _board.ticks_ms(), 0, 0
+        self._slot, self._rest = _board.ticks_ms(), 0
+        self.due = _board.ticks_add(self._slot, self.period_ms)
         self._owner, running[owner] = owner, self
         _timer.serve(tuple(running.values()))
 
@@ -83,32 +89,26 @@ class Ticker:
         if running.pop(owner, None):
             _timer.serve(tuple(running.values()))
 
-    def wait_ms(self) -> int:
-        """Return the time until the next turn."""
-        if self._waits:
-            return min(self.period_ms, _CATCH_UP_MS)
-        since = _board.ticks_diff(_board.ticks_ms(), self._slot)
-        return (self._rest + 1) * self.period_ms - self._early - since
-
     def take_turns(self, tick_ms: int) -> None:
         """Take the turns that cannot wait for the next tick."""
-        now = _board.ticks_ms()
         # The queue drops ticks silently, and delivers late ones in a bunch, so go by the clock.
-        since = _board.ticks_diff(now, self._slot)
-        owed = (since + self._most_early) // self.period_ms
+        now, period_ms = _board.ticks_ms(), self.period_ms
+        owed = (_board.ticks_diff(now, self._slot) + self._most_early) // period_ms
         if owed <= self._rest or self._owner is None:  # ticks stay queued after stop()
             return
-        if since + self._early + tick_ms <= self.period_ms:  # the next tick is soon enough
+        if _board.ticks_diff(self.due, now) >= tick_ms and not self._waits:
             return
-        if _board.stack_is_deep() and self._waits < _MOST_LATE - 2:  # as in a nested import
+        if _board.stack_use() > _DEEP_STACK and self._waits < _MOST_LATE - 2:
             self._waits += 1
+            self.due = _board.ticks_add(now, min(period_ms, _CATCH_UP_MS))
             return
-        self._slot = _board.ticks_add(self._slot, owed * self.period_ms)
+        self._slot = slot = _board.ticks_add(self._slot, owed * period_ms)
         self._rest = self._waits = 0
         if tick_ms >= _HUM_PERIOD_MS:
             _timer.dodge_hum()
         elif self._most_early:
-            self._early = _timer.random_ms()
+            period_ms -= _timer.random_ms()
+        self.due = _board.ticks_add(slot, period_ms)
         if owed > 1:
             self._catch_up(_board.ticks_ms(), owed)
         elif not self._serve():
@@ -124,6 +124,7 @@ class Ticker:
         self.missed += 1 - served
         if served < owed:  # a sensor slower than its period must leave time for the REPL
             self._rest = 2 * took // self.period_ms
+            self.due = _board.ticks_add(self.due, self._rest * self.period_ms)
 
 
 class SharedTimer:
@@ -143,7 +144,7 @@ class SharedTimer:
 
     def take(self) -> None:
         """Raise OSError if the board has no timer to give."""
-        self._timer = self._timer or _board.timer()
+        self._timer = self._timer or _board.new_timer()
         self._chance = self._chance or _board.ticks_ms() % 65536
 
     def serve(self, tickers: "tuple[Ticker, ...]") -> None:
@@ -165,8 +166,8 @@ class SharedTimer:
             self._arm_for_next_turn()
 
     def random_ms(self) -> int:
-        self._chance = (75 * self._chance + 74) % 65537
-        return self._chance % 20 + self._chance // 20 % 17
+        self._chance = chance = (75 * self._chance + 74) % 65537
+        return chance % 20 + chance // 20 % 17
 
     def dodge_hum(self) -> None:
         """Coarse ticks offer no choice of moment, so wait a little, once for all the monitors."""
@@ -182,13 +183,15 @@ class SharedTimer:
     def _arm_for_next_turn(self) -> None:
         wait_ms = _LONGEST_MS
         for ticker in self._tickers:
-            wait_ms = min(wait_ms, ticker.wait_ms())
+            own_ms = _board.ticks_diff(ticker.due, _board.ticks_ms())
+            if own_ms < wait_ms:  # min() takes a board five times as long
+                wait_ms = own_ms if own_ms > 0 else 1
         self._arm(wait_ms)
 
     def _arm(self, wait_ms: int) -> None:
         # Periodic, so that a tick that is lost or cut short is followed by another.
-        self._armed_ms = wait_ms
-        self._timer.init(mode=self._timer.PERIODIC, period=max(wait_ms, 1), callback=self._callback)
+        timer, self._armed_ms = self._timer, wait_ms
+        timer.init(mode=timer.PERIODIC, period=wait_ms, callback=self._callback)
 
     def _tick(self, _: object) -> None:
         try:
@@ -203,12 +206,14 @@ class SharedTimer:
 
     def _give_turns(self) -> None:
         # Apart from _tick(), as MicroPython would put one larger function's variables on the heap.
-        self._dodged = False
-        if self._tickers and not self._tick_ms and self._armed_ms < _HUM_PERIOD_MS // 2:
+        tick_ms = self._tick_ms
+        if tick_ms:
+            self._dodged = False
+        elif self._armed_ms < _HUM_PERIOD_MS // 2 and self._tickers:
             self._arm(_HUM_PERIOD_MS)  # a short wait would fill the queue during the samples
         for ticker in self._tickers:
             self._in_turn = ticker
-            ticker.take_turns(self._tick_ms or 1)
+            ticker.take_turns(tick_ms or 1)
         self._in_turn = None
         if self._tickers and not self._tick_ms:
             self._arm_for_next_turn()

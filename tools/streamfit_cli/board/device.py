@@ -2,10 +2,9 @@
 
 from streamfit._trend.trend import Trend
 from streamfit.device import Monitor
-from streamfit.device._board import Chip
+from streamfit.device._chip import Chip
 from streamfit.device._history import EVENTS, HEADING, LOSS, LOSS_TAG, ROW, ROW_TAG, VERSION
 from streamfit.device._named import check_entry, entries_of, name_of, split_read
-from streamfit.device._pins import check_pin
 from streamfit.device._sampler import FACTS_FORMAT
 from streamfit.device._settings import DEFAULTS, checked
 from streamfit.device._status import Status
@@ -24,7 +23,6 @@ __all__ = [
     "Chip",
     "Status",
     "check_entry",
-    "check_pin",
     "checked",
     "duration",
     "entries_of",

@@ -8,7 +8,7 @@ import yaml
 
 from .. import bundle, units
 from ..errors import CommandError
-from .device import DEFAULTS, Chip, check_entry, check_pin, checked, entries_of, name_of, split_read
+from .device import DEFAULTS, Chip, check_entry, checked, entries_of, name_of, split_read
 
 PATH = "/streamfit.json"
 BOARDS = sorted(path.parent.name for path in bundle.BOARDS.glob("*/streamfit.json"))
@@ -230,6 +230,6 @@ def _check_monitor(entry: dict[str, Any], chip: Chip, inputs: list[Any]) -> None
         raise ValueError("give either read or pin, not both")
     for rule in settings["alarms"] or ():
         if (output := rule.get("pin")) is not None:
-            check_pin(output, chip, pin)
+            chip.check_output_pin(output, pin)
             if output in inputs:
                 raise ValueError(f"an alarm cannot drive pin {output}, which another monitor reads")
