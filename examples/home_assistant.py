@@ -1,10 +1,10 @@
 """A battery's time left, charge and alarms in Home Assistant, which finds them by MQTT discovery.
 
-Give a Pico W an image (see boards/README.md), and copy this to it as main.py.
+Run `streamfit flash --library-only` on a Pico W, and copy this to it as main.py.
 Run `mpremote mip install umqtt.simple`, and add network.json:
 {"ssid": "...", "key": "...", "broker": {"server": "...", "user": "...", "password": "..."}}
 Wiring: two equal resistors from a Li-ion cell to ground, with their middle on GP26.
-A board with more RAM, such as a Pico 2 W, needs only `streamfit flash --library-only`.
+An ESP32 with no PSRAM has too little heap for that: give it an image (see boards/README.md).
 """
 
 import json

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from packed import with_short_names
 from streamfit_cli import bundle
 from streamfit_cli.emulator import runtimes
 from streamfit_cli.emulator.pico import Pico
@@ -63,6 +64,9 @@ def compiled_for_x86(tmp_path_factory):
     for name, content in bundle.compiled("x86").items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
+    for helper in (REPOSITORY / "host_tests" / "on_board").glob("*.py"):
+        text = with_short_names(helper.read_text(encoding="utf-8"))
+        (folder / "lib" / helper.name).write_text(text, encoding="utf-8")
     return folder / "lib"
 
 
@@ -77,7 +81,8 @@ def micropython(tmp_path, compiled_for_x86):
     def run(code, *, compiled=False, heap="8M"):
         library = compiled_for_x86 if compiled else REPOSITORY / "firmware"
         script = tmp_path / "script.py"
-        script.write_text(textwrap.dedent(code), encoding="utf-8")
+        code = textwrap.dedent(code)
+        script.write_text(with_short_names(code) if compiled else code, encoding="utf-8")
         done = subprocess.run(
             [program, "-X", f"heapsize={heap}", script],
             env={"MICROPYPATH": f"{library}:{REPOSITORY / 'host_tests' / 'on_board'}"},

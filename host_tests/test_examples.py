@@ -325,9 +325,9 @@ def test_home_assistant(run, clock, broker, monkeypatch, tmp_path):
     assert "No broker" in run("home_assistant.py")
 
 
-def test_home_assistant_from_files_starts_within_a_pico_ws_heap(repository, new_pico):
+def test_home_assistant_from_files_leaves_room_in_a_pico_ws_heap(repository, new_pico):
     used_kb = home_assistant_on_pico.heap_kb(repository, new_pico)
-    assert used_kb <= home_assistant_on_pico.PICO_W_KB - 10  # for umqtt, the socket and garbage
+    assert used_kb <= home_assistant_on_pico.PICO_W_KB - 35  # for umqtt, learning and garbage
 
 
 def test_thermistor(run, clock, quick_sleep, monkeypatch):

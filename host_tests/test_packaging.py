@@ -59,19 +59,12 @@ def test_mpy_cross_is_required_only_where_it_has_a_wheel(
 
 
 def test_a_checkout_with_windows_line_ends_gives_the_same_library(tmp_path, monkeypatch):
-    expected = bundle.sources(), bundle.compiled("armv6m")
+    expected = bundle.sources()
     for name, text in bundle.sources().items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(text.replace(b"\n", b"\r\n"))
     monkeypatch.setattr(bundle, "_LIBRARY", tmp_path / "lib" / "streamfit")
-    assert (bundle.sources(), bundle.compiled.__wrapped__("armv6m")) == expected
-
-
-def test_only_private_integers_and_the_typing_flag_are_folded():
-    kept = 'TEXT = """\n_QUOTED = 1\n"""\nPUBLIC = 1\n_SHARE = 0.5\n_FLAG = True\n'
-    source = "TYPE_CHECKING = False\n\nif TYPE_CHECKING:\n    import typing\n_TOP = 1 << 9  # é\n"
-    folded = "pass\n\nif False:\n    import typing\n_TOP = const(1 << 9)  # é\n"
-    assert bundle._folded((kept + source).encode()).decode() == kept + folded
+    assert bundle.sources() == expected
 
 
 @pytest.mark.parametrize("board", BOARDS)

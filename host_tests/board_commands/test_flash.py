@@ -30,7 +30,7 @@ def test_a_blank_board_then_samples_from_every_power_up(new_pico, tmp_path):
     rig = Rig(new_pico(library={}, signal=lambda s: 3 - 0.01 * (s % 250)), tmp_path)
     done = rig.streamfit("flash", "--pin", "27")
     assert (done.returncode, done.stderr) == (0, "")
-    assert f"Copied {len(bundle.sources())} library files." in done.stdout
+    assert f"Copied {len(bundle.packed())} library files." in done.stdout
     assert "The monitor is running: GP27 reads " in done.stdout
 
     rig.pico.power_cycle()

@@ -214,9 +214,10 @@ def test_a_monitor_that_did_not_start_is_never_taken_for_another(
     board = quick_board(
         """
         import sys
-        from streamfit.device import boot, serve_history, _timers
+        from streamfit.device import boot, serve_history
+        from streamfit.device._monitor import running
         sys.path.append("")
-        Monitor.start = lambda self: (self.step(), _timers.running.update({self: None}))
+        Monitor.start = lambda self: (self.step(), running.update({self: None}))
         monitor = boot("s.json")
         serve_history()
         """

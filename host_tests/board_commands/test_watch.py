@@ -84,4 +84,4 @@ def test_guided_calibration_then_a_loaded_curve(flashed, new_pico, tmp_path):
     assert done.stdout == "GP26: a loaded curve on counts12 from 0 to 4095\n"
     rig.pico.power_cycle()
     assert float(rig.pico.run("print(monitor.read())")) == pytest.approx(2000, abs=1)
-    heap_budget.check(rig.pico.heap_used() - new_pico().heap_used(), heap_budget.CALIBRATING_KB)
+    heap_budget.check(rig.pico.heap_used() - new_pico().heap_used(), heap_budget.EVERYTHING_ON_KB)

@@ -296,13 +296,13 @@ def test_no_mixture_of_faults_breaks_a_monitor_or_its_saved_state(repository, mo
         odd_signals.run(seed)
 
 
-def test_nor_in_single_precision(micropython):
+def test_nor_in_single_precision_where_source_and_mpy_say_the_same(micropython):
     code = """
         import odd_signals
         from streamfit.device import _board
         _board.ticks_ms = lambda: 0
         for seed in range(12):
-            odd_signals.run(seed)
-        print("done")
+            print(*odd_signals.run(seed))
     """
-    assert micropython(code, compiled=True) == "done\n"
+    statuses = micropython(code, compiled=True)
+    assert statuses.count("samples over") > 100 and statuses == micropython(code)

@@ -2,6 +2,7 @@ import textwrap
 
 import pytest
 
+from packed import with_short_names
 from streamfit_cli import bundle
 
 PRELUDE = """
@@ -14,11 +15,12 @@ assert LinearRegression.fast_path is True
 @pytest.fixture(scope="session")
 def board_files(repository):
     source = repository / "host_tests" / "on_board" / "fast_path_cases.py"
-    return {"fast_path_cases.mpy": bundle.mpy(source.name, source.read_bytes())}
+    text = with_short_names(source.read_text(encoding="utf-8"))
+    return {"fast_path_cases.mpy": bundle.mpy(source.name, text.encode())}
 
 
 def _runner(pico):
-    return lambda code: pico.run(PRELUDE + textwrap.dedent(code), limit_s=3)
+    return lambda code: pico.run(with_short_names(PRELUDE + textwrap.dedent(code)), limit_s=3)
 
 
 @pytest.fixture(scope="session")
@@ -35,7 +37,11 @@ def on_pico(pico):
 @pytest.fixture(scope="session")
 def on_pico_from_source(new_pico, board_files):
     """Like on_pico, but the board compiles the kernels: it prefers a .py to a .mpy."""
-    kernels = {name: text for name, text in bundle.sources().items() if b"@micropython." in text}
+    kernels = {
+        f"lib/{module.replace('.', '/')}.py": text.encode()
+        for module, text in bundle.packed().items()
+        if "@micropython." in text
+    }
     run = _runner(new_pico({**board_files, **kernels}))
     assert run("from streamfit._exact import kernel; print(kernel.__file__)").endswith(".py\n")
     return run

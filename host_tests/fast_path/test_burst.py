@@ -9,6 +9,7 @@ from fractions import Fraction
 import pytest
 
 import oracle
+from packed import with_short_names
 
 VOLTS_PER_COUNT = Fraction(33, 10) / 4095
 ADC_CLOCK_HZ = 48_000_000
@@ -44,7 +45,7 @@ class Bench:
     def run(self, code):
         self.served, self.times, self.channels = [], [], set()
         self._noise = random.Random(1)
-        return self.pico.run(textwrap.dedent(code), limit_s=3)
+        return self.pico.run(with_short_names(textwrap.dedent(code)), limit_s=3)
 
     def check_fit(self, output, n, period_s):
         """The emulator's own clock gives the period, and integers give the textbook's sums."""

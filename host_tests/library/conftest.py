@@ -3,6 +3,7 @@ import textwrap
 import pytest
 
 from on_board.exact_text import single, text
+from packed import with_short_names
 
 _PRELUDE = """
 import streamfit
@@ -40,4 +41,4 @@ def ask_pico(new_pico, repository):
     helper = (repository / "host_tests" / "on_board" / "exact_text.py").read_bytes()
     pico = new_pico({"exact_text.py": helper})
     pico.run(_PRELUDE)
-    return _asker(pico.run, "")
+    return _asker(lambda code: pico.run(with_short_names(code)), "")

@@ -52,6 +52,8 @@ def _question(monitor, level):
 
 
 def run(seed):
+    """Return the statuses on the way."""
+    statuses = []
     random.seed(seed)
     scale, dt_ms = random.choice((1, 1, 1, 1e-9, 1e12)), random.choice((2, 100, 60_000, 3_600_000))
     rules = [{"below": scale / 2, "within_s": 7200}, {"slope_above": scale / 1000, "for_s": 60}]
@@ -64,7 +66,9 @@ def run(seed):
             error = monitor.last_error
             assert error is None or "not None" in str(error) or "error value" in str(error), error
         _question(monitor, scale * random.choice((0, 0.5, 3)))
+        statuses.append(repr(monitor))
         if random.random() < 0.3:
             monitor.save()
             monitor = Monitor(lambda: reading[0], **settings)
             assert monitor.restore(), monitor.last_error
+    return statuses

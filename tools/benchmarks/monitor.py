@@ -27,9 +27,9 @@ BOOT_ONLY = b"from streamfit.device import boot\nmonitor = boot()\n"  # a main.p
 # The timer's whole callback is timed, with the collections that fall in it.
 TIMED_TICKS = """
 import time
-from streamfit.device import _timers
+from streamfit.device import _board  # which holds _timers too
 monitor.stop()
-tick, spent = _timers._timer._callback, 0
+tick, spent = _board.{_timer}.{_callback}, 0
 def timed(timer):
     global spent
     start = time.ticks_us()
@@ -40,7 +40,7 @@ def cost(action, count):
     for _ in range(count):
         action()
     return time.ticks_diff(time.ticks_us(), start) // count
-_timers._timer._callback = timed
+_board.{_timer}.{_callback} = timed
 monitor.reset()
 monitor.start()
 """
@@ -56,7 +56,7 @@ def samples() -> Rows:
     yield "A sample at 100 ms", "First minute", "Next two", "Missed", "By `step(100)`", "Status"
     for name, alarms in ("a default monitor", None), ("with `within_s`", [ALARM]):
         pico = power_up(**DEFAULT, alarms=alarms)
-        pico.run(TIMED_TICKS)
+        pico.run(TIMED_TICKS.format_map(bundle.short_names()))
         times = []
         for seconds in 60, 120:
             pico.run("spent = 0")

@@ -3,7 +3,6 @@
 MicroPython's build imports this too, with nothing installed: see boards/library.py.
 """
 
-import ast
 import functools
 import hashlib
 import importlib.util
@@ -16,6 +15,12 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 import streamfit
+
+from .packing.folding import folded
+from .packing.inlining import inlined
+from .packing.linking import imported_as, linked
+from .packing.lookups import with_preamble
+from .packing.naming import renamed, shortened
 
 _PACKAGED = Path(__file__).with_name("bundled")
 _ROOT = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2]
@@ -41,7 +46,10 @@ def sources_hash() -> str:
 
 def stage_for_freezing(folder: Path) -> None:
     """Leave in a folder only the modules that a firmware should freeze."""
-    modules = {name.removeprefix("lib/"): _folded(text) for name, text in sources().items()}
+    modules = {
+        name.removeprefix("lib/"): folded(text.decode()).encode()
+        for name, text in sources().items()
+    }
     modules[FROZEN_STAMP + ".py"] = f"SOURCES = {sources_hash()!r}\n".encode()
     shutil.rmtree(folder, ignore_errors=True)
     for name, text in modules.items():
@@ -55,55 +63,37 @@ def can_compile() -> bool:
 
 
 @functools.cache
-def compiled(architecture: str | None) -> dict[str, bytes]:
-    """Return the library as .mpy files. With no architecture, the viper kernels are left out."""
+def _joined() -> dict[str, str]:
+    modules = {}
+    for path, source in sources().items():
+        module = path.removeprefix("lib/").removesuffix(".py").replace("/", ".")
+        modules[module] = inlined(folded(source.decode()))
+    return linked(modules)
+
+
+@functools.cache
+def short_names() -> dict[str, str]:
+    """Return what each private name is in the .mpy files."""
+    return shortened(_joined())
+
+
+@functools.cache
+def packed() -> dict[str, str]:
+    """Return the text of each .mpy file, by its module's name."""
     return {
-        name.removesuffix(".py") + ".mpy": mpy(_module_name(name), _folded(text), architecture)
-        for name, text in sources().items()
-        if architecture or b"@micropython." not in text
+        name: with_preamble(renamed(name, text, short_names())) for name, text in _joined().items()
     }
 
 
-def _folded(source: bytes) -> bytes:
-    """Show the compiler what is constant, so that a board holds neither its name nor dead code.
-
-    The source cannot say so, since CPython has no const().
-    """
-    tree = ast.parse(source)
-    edits: list[tuple[ast.expr | ast.stmt, str]] = [
-        (node, "False")
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Name)
-        and node.id == "TYPE_CHECKING"
-        and isinstance(node.ctx, ast.Load)
-    ]
-    for statement in tree.body:
-        match statement:
-            case ast.Assign([ast.Name("TYPE_CHECKING")], ast.Constant(False)):
-                edits.append((statement, "pass"))
-            case ast.Assign([ast.Name(name)], value) if _is_private_integer(name, value):
-                edits.append((value, f"const({ast.unparse(value)})"))
-    lines = source.split(b"\n")
-    for node, text in sorted(edits, key=lambda edit: edit[0].col_offset, reverse=True):
-        line = lines[node.lineno - 1]
-        lines[node.lineno - 1] = (
-            line[: node.col_offset] + text.encode() + line[node.end_col_offset :]
-        )
-    return b"\n".join(lines)
-
-
-def _is_private_integer(name: str, value: ast.expr) -> bool:
-    """Whether this is like `_LIMIT = 40` or `_LIMIT = 1 << 30`."""
-    terms = [value]
-    if isinstance(value, ast.BinOp) and isinstance(value.op, ast.LShift):
-        terms = [value.left, value.right]
-    integers = all(isinstance(term, ast.Constant) and type(term.value) is int for term in terms)
-    return name.startswith("_") and name.isupper() and integers
-
-
-def _module_name(path: str) -> str:
-    """For tracebacks. The board holds this string already, while each path would take heap."""
-    return path.removeprefix("lib/").removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+@functools.cache
+def compiled(architecture: str | None) -> dict[str, bytes]:
+    """Return the library as .mpy files. With no architecture, the viper kernels are left out."""
+    return {
+        # A traceback shows the module's name: the board holds that already, and not its path.
+        f"lib/{module.replace('.', '/')}.mpy": mpy(imported_as(module), text.encode(), architecture)
+        for module, text in packed().items()
+        if architecture or "@micropython." not in text
+    }
 
 
 def mpy(name: str, text: bytes, architecture: str | None = None) -> bytes:

@@ -28,7 +28,7 @@ BOOT = "from streamfit.device import boot\nmonitor = boot()"
 _SETTLE_WAIT_S = 60  # the board gives up after 30
 
 # These leave nothing among the user's globals.
-_RUNNING = "getattr(__import__('sys').modules.get('streamfit.device._timers'), 'running', ())"
+_RUNNING = "getattr(__import__('sys').modules.get('streamfit.device._monitor'), 'running', ())"
 _GLOBALS = "[(k, m) for k, m in globals().items() if hasattr(type(m), '_facts')]"
 _MONITORS = f"[(id(m), k) for k, m in {_GLOBALS} + [(None, m) for m in {_RUNNING}]]"
 _VERSION = "getattr(__import__('sys').modules.get('streamfit'), '__version__', None)"
