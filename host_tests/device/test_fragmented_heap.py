@@ -101,3 +101,48 @@ print(read("big", lambda r: (len(r[1]), sum(int(64 * sum(row)) for row in r[1]),
     assert printed == f"{(50, int(64 * sum(map(sum, rows))), 'end')}\n"
     saved = (tmp_path / "big").read_bytes()
     assert saved == encode(["big", rows, "end"]) and len(saved) > 9000
+
+
+def test_weeks_in_a_tight_heap_leave_it_a_large_gap(micropython):
+    code = """
+        import gc, math, random
+        from streamfit.device import Monitor
+        seconds = 0
+        def volts():
+            return 4.1 - seconds / 1e7 + random.random() / 300 + math.sin(seconds / 13_751) / 50
+        monitor = Monitor(volts, battery="li-ion", alarms=[{"below": 3.3, "within_s": 7200}])
+        monitor.status()
+        for step_s, count in (1, 1000), (10, 1000), (60, 1000), (600, 3000):
+            for _ in range(count):
+                seconds += step_s
+                monitor.step(1000 * step_s)
+        gc.collect()
+        print(monitor.errors, gc.mem_free() < 50_000, len(bytearray(8000)))
+    """
+    assert micropython(code, compiled=True, heap="160K") == "0 True 8000\n"
+
+
+def test_a_programs_own_threshold_stays(micropython):
+    code = """
+        import gc
+        from streamfit.device import Monitor
+        gc.threshold(4096)
+        Monitor(lambda: 1)
+        print(gc.threshold())
+    """
+    assert micropython(code, compiled=True, heap="160K") == "4096\n"
+
+
+def test_time_goes_on_with_no_gap_for_the_kernel(micropython):
+    code = """
+        from streamfit._exact import kernel
+        from streamfit.device import Monitor
+        def no_gap(weights):
+            raise MemoryError
+        monitor = Monitor(lambda: count)
+        kernel.new_slots = no_gap
+        for count in range(40):  # every second step takes new sums
+            monitor.step(10_000_000)
+        print(monitor.errors, monitor.n, monitor.fit().slope)
+    """
+    assert micropython(code) == "0 40 0.0001\n"

@@ -145,7 +145,10 @@ class _Run:
     def __init__(self, weights: "Weights", origin: int, before: Sums, time: int) -> None:
         self.origin, self.time, self.before = origin, time, before
         self.room = self.deadline = 0  # the samples, and the time, until buckets may turn over
-        self._tally = Tally(weights)
+        try:
+            self._tally = Tally(weights)
+        except MemoryError:  # the kernel needs 1 KB in one piece, and the plain path is as exact
+            self._tally = Tally(weights, None, False)
         self.learn, self.near_zero = self._tally.learn, weights.near_zero
 
     def sums(self) -> Sums:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _BYTES_A_COLLECTION = 12_000
+_ROOMY_BYTES = 88_000  # with this much free, a monitor leaves gaps of 1 KB and more
 _COMPILED = __file__.endswith(".mpy")  # otherwise a board compiles source, with far more garbage
 
 
@@ -27,6 +28,19 @@ def compactly(action: "Callable[..., Any]", *arguments: "Any") -> "Any":
         return action(*arguments)
     finally:
         threshold(usual)
+
+
+def keep_a_gap() -> None:
+    """In a tight heap, collect before the garbage reaches its end, unless the program sees to that.
+
+    What a monitor learns is made among garbage too, and in a few hours would be everywhere.
+    """
+    threshold = getattr(gc, "threshold", None)
+    if threshold and threshold() < 0:
+        gc.collect()
+        free = gc.mem_free()  # type: ignore[attr-defined, unused-ignore]
+        if free < _ROOMY_BYTES:
+            threshold(free // 4)
 
 
 def load(module: str) -> "Any":

@@ -7,7 +7,7 @@ from .._exact.numbers import real, shown, whole
 from .._trend.marks import parts, total
 from . import _board
 from ._calibrator import Calibrator
-from ._loading import compactly, load, make_room, unload
+from ._loading import compactly, keep_a_gap, load, make_room, unload
 from ._sampler import Sampler
 from ._sensor import Adc, Function
 from ._timers import running
@@ -64,6 +64,7 @@ class Monitor:
         self._calibrator = Calibrator(sensor, settings, sampler.unclipped, sampler.restart)
         sampler.restart(self._calibrator.scale)
         self._set_alarms()
+        keep_a_gap()
 
     def start(self) -> None:
         """Take a sample every period_ms, from a Timer."""

@@ -7,6 +7,7 @@ from .._trend.estimate import Estimate, Known, known_of
 from .._trend.forecast import Forecaster
 from .._trend.trend import ERROR_VALUE, Trend
 from . import _board
+from ._loading import keep_a_gap
 from ._timers import Clock, Ticker
 
 TYPE_CHECKING = False
@@ -210,6 +211,7 @@ class Sampler:
                 if clock is not before:
                     self.clock = clock
                 if clock.origin is not trend.origin:
+                    keep_a_gap()  # hours have passed, so the heap may have filled
                     trend.move_origin(clock.origin)
                 try:
                     if value is None:
