@@ -100,22 +100,15 @@ def orders_of(dates: Iterable[Date], column_name: str) -> list[str]:
     """Return the orders that read the most of these dates, provided that they space them alike."""
     distinct = list(dict.fromkeys(dates))
     first = distinct[0]
-    readings = {order: [parsed(d.numbers, order) for d in distinct] for order in first.orders}
-    fewest_misses = min(days.count(None) for days in readings.values())
-    best = [order for order, days in readings.items() if days.count(None) == fewest_misses]
-
-    def spacing(order: str) -> list[int | None]:
-        start = next((day for day in readings[order] if day is not None), 0)
-        return [None if day is None else day - start for day in readings[order]]
-
-    def span(order: str) -> int:
-        return max(abs(day or 0) for day in spacing(order))
-
+    spacing = {order: _spacing(distinct, order) for order in first.orders}
+    fewest_misses = min(days.count(None) for days in spacing.values())
+    best = [order for order, days in spacing.items() if days.count(None) == fewest_misses]
     if first.orders == _NAMED_ORDERS["dMd"]:
         # 10-Mar-24 has its day first by custom, unless the other way makes a shorter log of it.
-        best = [order for order in best if order == best[0] or span(order) < span(best[0])]
+        span = {order: max(abs(day or 0) for day in spacing[order]) for order in best}
+        best = [order for order in best if order == best[0] or span[order] < span[best[0]]]
     # Only differences are fitted, so a log that stays within one day needs no answer.
-    if any(spacing(order) != spacing(best[0]) for order in best):
+    if any(spacing[order] != spacing[best[0]] for order in best):
         choices = " or ".join(f'"{_as_written(order, first.written)}"' for order in best)
         rival = "month" if any(order.startswith("%m") for order in best) else "year"
         raise CommandError(
@@ -123,6 +116,12 @@ def orders_of(dates: Iterable[Date], column_name: str) -> list[str]:
             f"the {rival} first? Give --time-format {choices}"
         )
     return best
+
+
+def _spacing(dates: list[Date], order: str) -> list[int | None]:
+    days = [parsed(date.numbers, order) for date in dates]
+    start = next((day for day in days if day is not None), 0)
+    return [None if day is None else day - start for day in days]
 
 
 def _as_written(order: str, example: str) -> str:
