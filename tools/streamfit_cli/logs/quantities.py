@@ -37,14 +37,6 @@ class Quantities:
         self._log = log
         self.of_column = cache(self._of_column)  # so that each column is read once
 
-    def described(self, quantity: Quantity) -> str:
-        text = quantity.origin
-        for column in dict.fromkeys(quantity.columns):
-            if column.is_time and (clock := self.of_column(column).clock) and clock.first_cell:
-                subject = f"with {column.name} " * quantity.is_expression
-                text += f", {subject}in seconds since {clock.first_cell}"
-        return text
-
     def parse(self, flag: str, text: str) -> Quantity:
         text = text.strip()
         try:

@@ -58,7 +58,13 @@ class Samples:
 
     def described(self, quantity: Quantity) -> str:
         """Say where a quantity comes from, and what its times count from."""
-        return self._quantities.described(quantity)
+        text = quantity.origin
+        for column in dict.fromkeys(quantity.columns):
+            clock = column.is_time and self._quantities.of_column(column).clock
+            if clock and clock.first_cell:
+                subject = f"with {column.name} " * quantity.is_expression
+                text += f", {subject}in seconds since {clock.first_cell}"
+        return text
 
     def batches(self, progress: Callable[[float], None]) -> Iterator[Batch]:
         """Read the log, once. If the result is not to be trusted, raise CommandError at the end."""
