@@ -257,6 +257,12 @@ def test_one_label_to_a_line(fit, template):
     assert line_of(fit(text, "-y", "level", "--json")) == (20, [1, 2])
 
 
+@pytest.mark.parametrize(("top", "last", "rows"), [(29, "9", 21), (3960, "39", 20)])
+def test_a_labelled_last_line_is_dropped_only_if_it_looks_cut(fit, top, last, rows):
+    text = "".join(f"Level: {top - i}\nPump: {i % 2}\n" for i in range(20)) + f"Level: {last}"
+    assert line_of(fit(text, "-y", "level", "--json"))[0] == rows
+
+
 def test_one_label_alone_under_a_message_of_as_many_words(fit):
     text = "MPY: soft reboot\n" + lines("Level : {y}%", range(1, 21))
     assert line_of(fit(text, "-y", "level", "--json")) == (20, [1, 2])

@@ -3,12 +3,13 @@
 import json
 import re
 from abc import abstractmethod
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import Any
 
 from ..clocks import clock_rank
+from ..cut_short import RECENT, is_cut_short
 from ..dropped import CUT_SHORT, Dropped, Unusable
 from ..layout import MOST_SCANNED
 from ..numbers import is_missing
@@ -170,7 +171,8 @@ class _Labelled(_Records):
 
     def _records(self, dropped: Dropped) -> Iterator[tuple[int, Record]]:
         y = None if self.y_index is None else self._keys[self.y_index]
-        start, cells, last = 0, Record(), Record()
+        start, cells = 0, Record()
+        recent = {label: deque[str](maxlen=RECENT) for label in self._labels}
         for number, line in enumerate(self.file.lines(), 1):
             match = _LABELLED.fullmatch(line)
             if not match or match["label"] not in self._labels:
@@ -180,7 +182,7 @@ class _Labelled(_Records):
                     )
                 continue
             label, value = match["label"], _value(match) or match["value"]
-            if number == self.file.open_line and len(value) < len(last.get(label, "")):
+            if number == self.file.open_line and is_cut_short(value, list(recent[label])):
                 dropped.add(number, Unusable(CUT_SHORT, line))
                 continue
             if cells and (label in cells or label == self._opener):
@@ -189,7 +191,8 @@ class _Labelled(_Records):
             if not cells or label == y:
                 start = number
                 cells |= {"received": match["received"]} if match["received"] else {}
-            cells[label] = last[label] = value
+            cells[label] = value
+            recent[label].append(value)
         if cells:
             yield start, cells
 
