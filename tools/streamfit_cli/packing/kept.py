@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from io import FileIO
 from types import GeneratorType
 
-from .source import bindings, members, namedtuples
+from .source import bindings, members, namedtuples, owner_of
 
 # Users may call on all that has no leading underscore in these.
 _PUBLIC_MODULES = "streamfit.__init__", "streamfit._models.", "streamfit.regressino"
@@ -50,7 +50,7 @@ def _of_micropython(tree: ast.Module) -> Iterator[str]:
                 yield name  # the compiler puts its value in place of any variable of this name
     yield from foreign
     for node in ast.walk(tree):
-        if isinstance(node, ast.Attribute) and ast.unparse(node).split(".")[0] in foreign:
+        if isinstance(node, ast.Attribute) and owner_of(node) in foreign:
             yield node.attr
 
 

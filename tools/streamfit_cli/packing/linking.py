@@ -5,7 +5,7 @@ import builtins
 from collections.abc import Iterable, Mapping
 from importlib.util import resolve_name
 
-from .source import Edit, bindings, edited, variables
+from .source import Edit, bindings, edited, owner_of, variables
 
 # A module, and all that it then holds. Each of those is listed after the ones that it imports.
 _GROUPS = {
@@ -65,7 +65,7 @@ def _redirected(module: str, text: str, homes: Mapping[str, str]) -> str:
             edits.append((node, "; ".join(statements) or "pass"))
     own = variables(tree)
     for node in ast.walk(tree):
-        if isinstance(node, ast.Attribute) and ast.unparse(node.value) in neighbours:
+        if isinstance(node, ast.Attribute) and owner_of(node) in neighbours:
             if node.attr in own:
                 raise ValueError(f"{module} has a {node.attr} of its own: rename it")
             edits.append((node, node.attr))

@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from .kept import kept_names, private_fields
-from .source import bindings, edited, members, namedtuples, variables
+from .source import bindings, edited, members, namedtuples, owner_of, variables
 
 
 def shortened(modules: Mapping[str, str]) -> dict[str, str]:
@@ -71,7 +71,7 @@ def _namespaces(trees: Mapping[str, ast.Module]) -> Iterator[set[str]]:
                 yield variables(node)
             elif isinstance(node, ast.ClassDef):
                 classes[node.name].append(node)
-            elif isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self":
+            elif isinstance(node, ast.Attribute) and owner_of(node) != "self":
                 set_from_outside |= {node.attr} if isinstance(node.ctx, ast.Store) else set()
 
     def inherited(node: ast.ClassDef) -> set[str]:

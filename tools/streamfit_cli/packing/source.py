@@ -53,7 +53,7 @@ def members(node: ast.ClassDef) -> set[str]:
     return {name for name, _ in bindings(node)} | {
         each.attr
         for each in ast.walk(node)
-        if isinstance(each, ast.Attribute) and ast.unparse(each.value) == "self"
+        if isinstance(each, ast.Attribute) and owner_of(each) == "self"
     }
 
 
@@ -63,3 +63,8 @@ def namedtuples(tree: ast.Module) -> Iterator[tuple[str, list[ast.Constant]]]:
         match statement:
             case ast.Assign([ast.Name(name)], ast.Call(ast.Name("namedtuple")) as call):
                 yield name, [node for node in ast.walk(call) if isinstance(node, ast.Constant)]
+
+
+def owner_of(attribute: ast.Attribute) -> str | None:
+    """Return the `a` of `a.b`, if that is a plain name."""
+    return attribute.value.id if isinstance(attribute.value, ast.Name) else None
