@@ -156,9 +156,9 @@ def main() -> None:
     pico = power_up()
     print(ask(pico, "repr(__import__('sys').version)"), "on an emulated Pico\n")
     show(heap(pico))
-    pico.power_cycle()
-    pico.run(PRELUDE)
     for table in (learning, shortcuts, accuracy, fitting, blocks, growth):
+        pico.power_cycle()  # so that no table inherits a heap in pieces
+        pico.run(PRELUDE)
         show(table(pico))
 
 
