@@ -96,19 +96,20 @@ class Ticker:
         owed = (_board.ticks_diff(now, self._slot) + self._most_early) // period_ms
         if owed <= self._rest or self._owner is None:  # ticks stay queued after stop()
             return
-        if _board.ticks_diff(self.due, now) >= tick_ms and not self._waits:
+        if _board.ticks_diff(self.due, now) >= tick_ms and not self._waits:  # the next tick will do
             return
         if _board.stack_use() > _DEEP_STACK and self._waits < _MOST_LATE - 2:
             self._waits += 1
             self.due = _board.ticks_add(now, min(period_ms, _CATCH_UP_MS))
             return
-        self._slot = slot = _board.ticks_add(self._slot, owed * period_ms)
+        if self._most_early and tick_ms < _HUM_PERIOD_MS:
+            period_ms -= _timer.random_ms()
+        # Ctrl-C lands only at a jump, so it cannot part these three lines.
+        self._slot = slot = _board.ticks_add(self._slot, owed * self.period_ms)
+        self.due = _board.ticks_add(slot, period_ms)
         self._rest = self._waits = 0
         if tick_ms >= _HUM_PERIOD_MS:
             _timer.dodge_hum()
-        elif self._most_early:
-            period_ms -= _timer.random_ms()
-        self.due = _board.ticks_add(slot, period_ms)
         if owed > 1:
             self._catch_up(_board.ticks_ms(), owed)
         elif not self._serve():
