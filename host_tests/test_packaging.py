@@ -147,7 +147,7 @@ def test_a_fresh_install_gives_a_working_command(install, repository, tmp_path, 
     assert Path(main_py).is_file() and Path(main_py).is_relative_to(tmp_path)
     assert set(os.listdir(boards)) >= set(os.listdir(repository / "boards"))
     assert not list(Path(boards).parents[1].rglob("qemu*"))  # only the tests need it
-    assert len(modules) == len(library_files(repository))
+    assert modules == list(bundle.compiled("xtensawin"))
 
 
 @pytest.mark.install
