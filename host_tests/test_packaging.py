@@ -1,5 +1,6 @@
 """Each way of installing streamfit carries every file, and works."""
 
+import functools
 import json
 import os
 import re
@@ -59,12 +60,14 @@ def test_mpy_cross_is_required_only_where_it_has_a_wheel(
 
 
 def test_a_checkout_with_windows_line_ends_gives_the_same_library(tmp_path, monkeypatch):
-    expected = bundle.sources()
+    expected = bundle.sources(), bundle.compiled("armv6m")
     for name, text in bundle.sources().items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(text.replace(b"\n", b"\r\n"))
     monkeypatch.setattr(bundle, "_LIBRARY", tmp_path / "lib" / "streamfit")
-    assert bundle.sources() == expected
+    for cached in "_joined", "short_names", "packed", "compiled":
+        monkeypatch.setattr(bundle, cached, functools.cache(getattr(bundle, cached).__wrapped__))
+    assert (bundle.sources(), bundle.compiled("armv6m")) == expected
 
 
 @pytest.mark.parametrize("board", BOARDS)
