@@ -45,24 +45,17 @@ def _redirected(module: str, text: str, homes: Mapping[str, str]) -> str:
     """Import each name from its new home, by the full name that a board holds already."""
     tree, here = ast.parse(text), homes.get(imported_as(module))
     edits: list[Edit] = []
-    neighbours = set()  # modules that it imports whole, and is joined with
+    neighbours: set[str] = set()  # modules that it imports whole, and is joined with
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and node.level:
             source = resolve_name("." * node.level + (node.module or ""), module.rpartition(".")[0])
-            statements = []
-            for alias in node.names:
-                name, whole = alias.asname or alias.name, homes.get(f"{source}.{alias.name}")
-                if whole and whole == here:
-                    neighbours.add(name)
-                elif whole:
-                    statements.append(f"from {' import '.join(whole.rsplit('.', 1))} as {name}")
-                elif homes.get(source, source) != here:
-                    statements.append(
-                        f"from {homes.get(source, source)} import {ast.unparse(alias)}"
-                    )
-                elif alias.asname:
-                    statements.append(f"{name} = {alias.name}")
-            edits.append((node, "; ".join(statements) or "pass"))
+            neighbours |= {
+                alias.asname or alias.name
+                for alias in node.names
+                if here and homes.get(f"{source}.{alias.name}") == here
+            }
+            imports = (_import_of(source, alias, homes, here) for alias in node.names)
+            edits.append((node, "; ".join(filter(None, imports)) or "pass"))
     own = variables(tree)
     for node in ast.walk(tree):
         if isinstance(node, ast.Attribute) and owner_of(node) in neighbours:
@@ -70,6 +63,17 @@ def _redirected(module: str, text: str, homes: Mapping[str, str]) -> str:
                 raise ValueError(f"{module} has a {node.attr} of its own: rename it")
             edits.append((node, node.attr))
     return edited(text, edits)
+
+
+def _import_of(source: str, alias: ast.alias, homes: Mapping[str, str], here: str | None) -> str:
+    """Return the statement that brings one name `here`, or "" if it is here already."""
+    name, home = alias.asname or alias.name, homes.get(source, source)
+    if module := homes.get(f"{source}.{alias.name}"):
+        package, _, file = module.rpartition(".")
+        return "" if module == here else f"from {package} import {file} as {name}"
+    if home != here:
+        return f"from {home} import {ast.unparse(alias)}"
+    return f"{name} = {alias.name}" if alias.asname else ""
 
 
 def _refuse_clashes(texts: Mapping[str, str], submodules: Iterable[str]) -> None:

@@ -67,12 +67,13 @@ def _namespaces(trees: Mapping[str, ast.Module]) -> Iterator[set[str]]:
         yield {name for name, _ in bindings(tree)} | _outside_functions(tree)
         yield from ({str(field.value) for field in fields} for _, fields in namedtuples(tree))
         for node in ast.walk(tree):
-            if isinstance(node, ast.FunctionDef | ast.Lambda):
-                yield variables(node)
-            elif isinstance(node, ast.ClassDef):
-                classes[node.name].append(node)
-            elif isinstance(node, ast.Attribute) and owner_of(node) != "self":
-                set_from_outside |= {node.attr} if isinstance(node.ctx, ast.Store) else set()
+            match node:
+                case ast.FunctionDef() | ast.Lambda():
+                    yield variables(node)
+                case ast.ClassDef(name):
+                    classes[name].append(node)
+                case ast.Attribute(_, name, ast.Store()) if owner_of(node) != "self":
+                    set_from_outside.add(name)
 
     def inherited(node: ast.ClassDef) -> set[str]:
         bases = [base for name in node.bases for base in classes.get(ast.unparse(name), [])]
