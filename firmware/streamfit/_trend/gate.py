@@ -73,7 +73,7 @@ class Gate:
         return self.height + (time - self.origin - self.time) * self.slope
 
     def least_scale(self) -> float:
-        scale, rounding = self.scale, ROUNDING * abs(self.height)  # max() would take twice as long
+        scale, rounding = self.scale, ROUNDING * abs(self.height)  # a board's max() is slow
         scale = scale if scale > self.floor else self.floor
         return scale if scale > rounding else rounding
 

@@ -148,7 +148,7 @@ class _Run:
         try:
             self._tally = Tally(weights)
         except MemoryError:  # the kernel needs 1 KB in one piece, and the plain path is as exact
-            self._tally = Tally(weights, None, False)
+            self._tally = Tally(weights, fast=False)
         self.learn, self.near_zero = self._tally.learn, weights.near_zero
 
     def sums(self) -> Sums:

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 
 class Outlook:
-    """The small part of an Estimate that an alarm keeps from one verdict to the next."""
+    """The small part of an Estimate that an alarm keeps from one verdict to the next.
+
+    The caller works out the estimate's `course`: doing so in here would take more of the stack.
+    """
 
     def __init__(self, estimate: "Estimate", course: "Course") -> None:
         self._path, self._convert, self.confirms = course

@@ -232,7 +232,7 @@ class Sampler:
                             self._name_error_value(errors)
                         if trend.error_run:
                             self._not_learned(None, ERROR_VALUE, 1)
-                        elif weight != 1 and weight <= near_zero:
+                        elif weight != 1 and weight <= near_zero:  # the first test is quicker
                             self._not_learned(value, "unsteady", 1)
                         else:
                             self.value = value

@@ -185,7 +185,7 @@ class SharedTimer:
         wait_ms = _LONGEST_MS
         for ticker in self._tickers:
             own_ms = _board.ticks_diff(ticker.due, _board.ticks_ms())
-            if own_ms < wait_ms:  # min() takes a board five times as long
+            if own_ms < wait_ms:  # a board's min() is slow
                 wait_ms = own_ms if own_ms > 0 else 1
         self._arm(wait_ms)
 
