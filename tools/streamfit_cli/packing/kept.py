@@ -1,13 +1,12 @@
 """The names that must stay as they are, because something outside the library knows them."""
 
 import ast
-import builtins
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
 from io import FileIO
 from types import GeneratorType
 
-from .source import bindings, members, namedtuples, owner_of
+from .source import BUILTINS, bindings, members, namedtuples, owner_of
 
 # Users may call on all that has no leading underscore in these.
 _PUBLIC_MODULES = "streamfit.__init__", "streamfit._models.", "streamfit.regressino"
@@ -19,7 +18,7 @@ _TYPES = list, dict, set, str, bytearray, int, array, FileIO, property, Generato
 
 
 def kept_names(trees: Mapping[str, ast.Module]) -> set[str]:
-    kept = _OF_THE_COMMAND.union(_OF_THE_MACHINE, dir(builtins), *map(dir, _TYPES))
+    kept = _OF_THE_COMMAND.union(_OF_THE_MACHINE, BUILTINS, *map(dir, _TYPES))
     for module, tree in trees.items():
         kept.update(module.split("."), _used_as_text(module, tree))
         kept.update(_of_users(module, tree), _of_micropython(tree))

@@ -1,11 +1,10 @@
 """Joins the modules that always load together."""
 
 import ast
-import builtins
 from collections.abc import Iterable, Mapping
 from importlib.util import resolve_name
 
-from .source import Edit, bindings, edited, owner_of, variables
+from .source import BUILTINS, Edit, bindings, edited, owner_of, variables
 
 # A module, and all that it then holds. Each of those is listed after the ones that it imports.
 _GROUPS = {
@@ -78,7 +77,7 @@ def _import_of(source: str, alias: ast.alias, homes: Mapping[str, str], here: st
 
 def _refuse_clashes(texts: Mapping[str, str], submodules: Iterable[str]) -> None:
     """Joined modules share their globals, so a name must mean the same in all of them."""
-    origins = dict.fromkeys(submodules, "a file") | dict.fromkeys(dir(builtins), "builtins")
+    origins = dict.fromkeys(submodules, "a file") | dict.fromkeys(BUILTINS, "builtins")
     for module, text in texts.items():
         for name, node in dict(bindings(ast.parse(text))).items():
             origin = str(node.module) if isinstance(node, ast.ImportFrom) else module

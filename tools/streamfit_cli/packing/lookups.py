@@ -1,10 +1,9 @@
 """Opening lines that make a module's lookups of names smaller and quicker."""
 
 import ast
-import builtins
 from collections import Counter
 
-from .source import bindings
+from .source import BUILTINS, bindings
 
 _ONE_BYTE_NAMES = 126
 _BUSY_BUILTINS = "abs", "len", "max", "min", "round", "sum", "zip"
@@ -13,7 +12,7 @@ _OFTEN = 4  # uses in a module
 
 def with_preamble(text: str) -> str:
     tree = ast.parse(text)
-    not_local = {name for name, _ in bindings(tree) if not name.isupper()} | set(dir(builtins))
+    not_local = {name for name, _ in bindings(tree) if not name.isupper()} | BUILTINS
     uses = Counter[str]()
     for node in ast.walk(tree):
         match node:

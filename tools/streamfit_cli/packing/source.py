@@ -5,9 +5,11 @@ and MicroPython then makes a tuple on the heap.
 """
 
 import ast
+import builtins
 from collections.abc import Iterable, Iterator
 
 Edit = tuple[ast.expr | ast.stmt, str]
+BUILTINS = frozenset(dir(builtins)) - {"_"}  # which a REPL or a doctest adds
 
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
